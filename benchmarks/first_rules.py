@@ -9,12 +9,12 @@ import subprocess
 from pathlib import Path
 
 from benchmarks import harness
-from knowledge_graph import index
-from knowledge_graph.entries import mined
+from knowledge_graph.core import index
 from knowledge_graph.mining import cochange, gitlog, subjects
 from knowledge_graph.runtime import git
-from knowledge_graph.runtime.changesets import MAX_SIZE
+from knowledge_graph.runtime.prediction.changesets import MAX_SIZE
 from knowledge_graph.runtime.project import Project, module_of
+from knowledge_graph.tasks import mined_rules
 
 HELD_BACK = 500
 
@@ -27,7 +27,7 @@ def measure(source: Path, clone: Path) -> list[object]:
     subprocess.run(["git", "checkout-index", "-a"], cwd=clone, capture_output=True)
     project = Project(str(clone))
     with index.current(project, cochange.PART) as db:
-        findings = {each.candidate.entry.id: each for each in mined.findings(project, db)}
+        findings = {each.candidate.entry.id: each for each in mined_rules.findings(project, db)}
     used = harness.measure([*harness.KG, "init", "--json"], clone)
     report = json.loads(used.stdout)
     commits = [

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks import harness
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import calibration, gitlog, history
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import forgotten

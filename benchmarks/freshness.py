@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import harness
-from knowledge_graph.entries import lifecycle
-from knowledge_graph.errors import UserError
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.freshness import states
+from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime import filekinds, git
 from knowledge_graph.runtime.project import Project
 
@@ -94,7 +94,7 @@ class Trial:
         name, is_file = self.random.choice(names), len(self.targets) % 3 == 0
         subject = f"`{path}`" if is_file else f"`{name}` in `{posixpath.basename(path)}`"
         try:
-            saved = lifecycle.remember(
+            saved = entry_actions.remember(
                 self.project, f"Never block in {subject}", [posixpath.dirname(path) or "."]
             )
         except UserError:  # Its node is full.

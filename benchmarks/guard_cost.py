@@ -13,7 +13,7 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks import harness
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.guard import fixes
 from knowledge_graph.runtime import faults, git
 from knowledge_graph.runtime.guard import fingerprints, hunks, worktree
@@ -21,7 +21,7 @@ from knowledge_graph.runtime.project import Project
 
 _EDITS = 20
 _BUILD = (
-    "from knowledge_graph import index; from knowledge_graph.guard import fixes\n"
+    "from knowledge_graph.core import index; from knowledge_graph.guard import fixes\n"
     "from knowledge_graph.runtime.project import Project\n"
     "with index.current(Project('.'), fixes.PART): pass"
 )

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import harness, repositories
 from knowledge_graph.mining import gitlog
-from knowledge_graph.runtime.changesets import FILES, MAX_SIZE, MODULES
+from knowledge_graph.runtime.prediction.changesets import FILES, MAX_SIZE, MODULES
 from knowledge_graph.runtime.project import ROOT_MODULE, module_of
 
 _WARM_UP = 200

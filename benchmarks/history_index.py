@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import harness, histories
-from knowledge_graph.runtime import git, lookup, predict
+from knowledge_graph.runtime import git, lookup
+from knowledge_graph.runtime.prediction import predict
 from knowledge_graph.runtime.project import Project
 
 HEADER = (

@@ -7,7 +7,7 @@ import argparse
 
 from benchmarks import harness, repositories
 from benchmarks.notes import write_notes
-from knowledge_graph.runtime.notes import FOLDER
+from knowledge_graph.runtime.knowledge.notes import FOLDER
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import harness, repositories
 from knowledge_graph.notes.model import CATEGORIES
-from knowledge_graph.runtime.notes import FOLDER
+from knowledge_graph.runtime.knowledge.notes import FOLDER
 
 _VOCABULARY = 20_000
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import harness, histories
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import backtest, calibration, replay
-from knowledge_graph.runtime import predict
-from knowledge_graph.runtime.changesets import LEVELS
+from knowledge_graph.runtime.prediction import predict
+from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
 
 Figures = dict[str, float | None]

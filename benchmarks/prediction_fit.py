@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import harness, histories
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import calibration, replay
-from knowledge_graph.runtime import predict, predict_terms, predict_weights
-from knowledge_graph.runtime.changesets import LEVELS, Past
+from knowledge_graph.runtime.prediction import predict, predict_terms, predict_weights
+from knowledge_graph.runtime.prediction.changesets import LEVELS, Past
 from knowledge_graph.runtime.project import Project
 
 Array = NDArray[np.float64]

@@ -13,8 +13,9 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks import generated, harness, history_index, search_start
-from knowledge_graph.runtime import background, faults, git
+from knowledge_graph.runtime import faults, git
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.upkeep import background
 
 _ROUNDS = 7
 _POLL_SECONDS = 0.5

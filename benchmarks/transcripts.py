@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import harness, repositories
 from benchmarks.claude_writer import ClaudeWriter
-from knowledge_graph import user
+from knowledge_graph.core import user
 
 SESSION_BYTES = 1_000_000
 # One long session holds this share of all bytes, so that reading a file whole would show.

@@ -80,7 +80,7 @@ class Facts(facts.Facts):
         return searches.matched_files(found, self.cwd)
 
     def host_loads(self, project: Project, node: str) -> bool:
-        from knowledge_graph.runtime import rules
+        from knowledge_graph.runtime.knowledge import rules
 
         if not rules.claude_loads(project, node):
             return False

@@ -6,7 +6,7 @@ less than one that is never given.
 
 import os
 
-from knowledge_graph.runtime import shell, shellwords
+from knowledge_graph.runtime.commands import shell, shellwords
 
 _SEARCH_OPTIONS = ("-n", "-i", "-A", "-B", "-C")
 # For each program, its options less any number. `-` is `head -5`.

@@ -79,7 +79,7 @@ class Facts(facts.Facts):
 
 
 def _ends_in_question(line: str) -> bool:
-    from knowledge_graph.runtime import shell
+    from knowledge_graph.runtime.commands import shell
 
     return any(shell.program(command) in _ASKERS for _, command in shell.commands(line)[-1:])
 

@@ -11,8 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from knowledge_graph.runtime.knowledge.rules import Rule
     from knowledge_graph.runtime.project import Project
-    from knowledge_graph.runtime.rules import Rule
 
     from .facts import Facts
 
@@ -56,7 +56,7 @@ class Context:
         """Send `text`, which holds `rules`, to the model, and log that it was delivered."""
         if not text:
             return
-        from knowledge_graph.runtime import sections, tokens
+        from knowledge_graph.runtime.text import sections, tokens
 
         text = f"{sections.MARKER} {text}"
         self.said.append(text)

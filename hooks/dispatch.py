@@ -67,6 +67,6 @@ def _record(project: Project, where: str, error: Exception) -> None:
 
     faults.record(project, where, error)
     if getattr(error, "sqlite_errorname", "").startswith(_INDEX_FAULTS):
-        from knowledge_graph.runtime import background
+        from knowledge_graph.runtime.upkeep import background
 
         background.repair(project)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime import agentstate, events, filekinds, masking, mentions, tokens
+from knowledge_graph.runtime import agentstate, events, filekinds
+from knowledge_graph.runtime.commands import mentions
+from knowledge_graph.runtime.text import masking, tokens
 
 from . import shell_touches
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 
-from knowledge_graph.runtime import lookup, predict, predict_evidence, rules, tokens
+from knowledge_graph.runtime import lookup
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.prediction import predict, predict_evidence
 from knowledge_graph.runtime.project import ROOT_MODULE, lineage, module_of
-from knowledge_graph.runtime.sections import Section
+from knowledge_graph.runtime.text import tokens
+from knowledge_graph.runtime.text.sections import Section
 
 from . import rule_lists
 from .context import rule_key
@@ -16,11 +19,13 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
+    from knowledge_graph.runtime.knowledge.rules import Rule
     from knowledge_graph.runtime.project import Project
-    from knowledge_graph.runtime.rules import Rule
 
     from .context import Context
-    from .on_tool import Touch
+
+    # An event's kind, the checkout, and the file's name there.
+    Touch = tuple[str, Project, str]
 
 BUDGET = 300
 _MAX_RELATED = 3

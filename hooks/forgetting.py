@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime import events, git, lookup, sections
+from knowledge_graph.runtime import events, git, lookup
 from knowledge_graph.runtime.guard import finding, forgotten, worktree
+from knowledge_graph.runtime.text import sections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

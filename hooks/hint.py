@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from knowledge_graph.runtime import events, lookup, terms
+from knowledge_graph.runtime import events, lookup
+from knowledge_graph.runtime.search import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from knowledge_graph.runtime.finding import Hit
+    from knowledge_graph.runtime.search.retrieval import Hit
 
     from .context import Context
 
@@ -28,7 +29,8 @@ def offer(context: Context) -> None:
     db = terms.names_subject(words) and lookup.open_index(context.project)
     if not db or not lookup.has_part(db, "documents"):
         return
-    from knowledge_graph.runtime import hints, notes, rules
+    from knowledge_graph.runtime.knowledge import notes, rules
+    from knowledge_graph.runtime.search import hints
 
     personal = notes.open_personal()
     stores = [db, personal] if personal else [db]
@@ -50,7 +52,8 @@ def log_skill_use(context: Context) -> None:
 
 
 def _say(context: Context, db: Connection, hit: Hit) -> None:
-    from knowledge_graph.runtime import rules, sections, tokens
+    from knowledge_graph.runtime.knowledge import rules
+    from knowledge_graph.runtime.text import sections, tokens
 
     quoted = []
     if "skill" in hit.data:

@@ -20,7 +20,7 @@ def handle(context: Context) -> None:
 
 
 def _refuse(context: Context, broken: list[finding.Finding]) -> None:
-    from knowledge_graph.runtime.sections import MARKER
+    from knowledge_graph.runtime.text.sections import MARKER
 
     context.refusals += [f"{MARKER} This edit to {each.path} {each.message}" for each in broken]
     context.refusals.append("The rule is enforced, so nothing was written. Do it another way.")

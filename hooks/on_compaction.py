@@ -1,6 +1,6 @@
 """The context is about to be compacted: save the work, and tell the compactor what to keep."""
 
-from knowledge_graph.runtime import brief
+from knowledge_graph.runtime.session import brief
 
 from . import on_session_end
 from .context import Context

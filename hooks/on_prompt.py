@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime import events, settings, signals
+from knowledge_graph.runtime import events, settings
+from knowledge_graph.runtime.session import signals
 
 from . import hint, on_stop
 
@@ -57,7 +58,7 @@ def _has_new_work(context: Context, signal: str, enough: int) -> bool:
 
 
 def _suggest_update(context: Context) -> None:
-    from knowledge_graph.runtime import rules
+    from knowledge_graph.runtime.knowledge import rules
 
     if waiting := rules.pressing(context.project):
         # Both ask for an update, so they share a mark.

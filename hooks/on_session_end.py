@@ -1,7 +1,7 @@
 """A session ends: leave a handoff for the next."""
 
-from knowledge_graph.runtime import autosync, background
 from knowledge_graph.runtime.transcripts import handing
+from knowledge_graph.runtime.upkeep import autosync, background
 
 from .context import Context
 

@@ -2,7 +2,11 @@
 
 import zlib
 
-from knowledge_graph.runtime import agentstate, background, brief, lookup, rules, sections
+from knowledge_graph.runtime import agentstate, lookup
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.session import brief
+from knowledge_graph.runtime.text import sections
+from knowledge_graph.runtime.upkeep import background
 
 from . import rule_lists
 from .context import Context

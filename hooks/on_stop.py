@@ -3,7 +3,8 @@
 Nothing is said to the model here, since that would force another turn.
 """
 
-from knowledge_graph.runtime import background, settings
+from knowledge_graph.runtime import settings
+from knowledge_graph.runtime.upkeep import background
 
 from .context import Context
 

@@ -1,7 +1,9 @@
 """A subagent starts: give it the prohibitions that matter, less any that it inherited."""
 
-from knowledge_graph.runtime import agentstate, brief, events, lookup, rules
+from knowledge_graph.runtime import agentstate, events, lookup
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, lineage, module_of
+from knowledge_graph.runtime.session import brief
 
 from . import rule_lists
 from .context import Context, rule_key

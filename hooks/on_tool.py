@@ -12,9 +12,7 @@ if TYPE_CHECKING:
     from knowledge_graph.runtime.project import Project
 
     from .context import Context
-
-    # An event's kind, the checkout, and the file's name there.
-    Touch = tuple[str, Project, str]
+    from .first_touch import Touch
 
 _FAILURE_CUES = ("rror", "FAILED", "panicked")
 # With one of these words, a command may write files that it does not name.

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime import sections, tokens
+from knowledge_graph.runtime.text import sections, tokens
 
 from .context import rule_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from knowledge_graph.runtime.rules import Rule
+    from knowledge_graph.runtime.knowledge.rules import Rule
 
     from .context import Context
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from knowledge_graph.runtime import events, mentions, shell
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.commands import mentions, shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import time
 
-from knowledge_graph.runtime import events, filekinds, masking
-from knowledge_graph.runtime.guard import runs, solutions
+from knowledge_graph.runtime import events, filekinds
+from knowledge_graph.runtime.commands import runs
+from knowledge_graph.runtime.guard import solutions
 from knowledge_graph.runtime.guard.finding import quoted
+from knowledge_graph.runtime.text import masking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from knowledge_graph.runtime.guard.diagnostics import Problem
+    from knowledge_graph.runtime.commands.diagnostics import Problem
     from knowledge_graph.runtime.guard.hunks import Hunk
     from knowledge_graph.runtime.guard.solutions import Error
 
@@ -88,7 +90,7 @@ def _ran(context: Context, checked: list[list[str]]) -> None:
     facts = context.facts
     failure = next((each for each in facts.failures if not each.path), None)
     if failure or runs.hides_status(facts.command):
-        from knowledge_graph.runtime.guard import diagnostics
+        from knowledge_graph.runtime.commands import diagnostics
 
         output = failure.error if failure else facts.output
         output = output.replace(context.project.root + "/", "")

@@ -7,6 +7,8 @@ import gc
 import os
 import sys
 
+IS_KNOWLEDGE_GRAPH_HOOK = True  # Read by the package as it loads.
+
 gc.disable()  # The process ends long before a collection would be of use.
 # -S saves the time of site.py, which is also what would have put this package on the path.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))

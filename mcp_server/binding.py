@@ -10,11 +10,11 @@ from collections.abc import Callable
 
 from mcp.types import ToolAnnotations
 
-from knowledge_graph import caches
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core import caches
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import tokens
 
 Action = Callable[..., str]
 Tool = tuple[Action, ToolAnnotations]

@@ -1,13 +1,14 @@
 """Keeping what was learned, and what waits for the user's yes."""
 
-from knowledge_graph.entries import lifecycle, nodes, proposals, wording
-from knowledge_graph.errors import UserError
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.phrases import items_in
+from knowledge_graph.entries import nodes
 from knowledge_graph.freshness import states
-from knowledge_graph.notes import lifecycle as notes
+from knowledge_graph.lifecycle import entry_actions, entry_messages, note_actions
 from knowledge_graph.notes import writing
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
-from knowledge_graph.wording import items_in
+from knowledge_graph.tasks import proposals
 
 from .binding import READS, WRITES, Tool, capped
 
@@ -32,20 +33,22 @@ def kg_remember(
     if title:
         given = writing.fields(project, title=title, tags=[tags], paths=paths, evidence=cited)
         if replaces:
-            entry = notes.edit(
+            entry = note_actions.edit(
                 project, replaces, given, text, category=category, candidate=waits, private=personal
             )
         else:
-            entry = notes.add(
+            entry = note_actions.add(
                 project, title, text, given, category=category, personal=personal, candidate=waits
             )
     elif personal or category or tags:
         raise UserError("Only a note is personal or has a category or tags: give it a title.")
     else:
-        entry = lifecycle.remember(
+        entry = entry_actions.remember(
             project, text, paths, evidence=cited, candidate=waits, replaces=replaces
         )
-    return "\n".join([wording.saved(entry), *map(wording.resemblance, entry["similar"])])
+    return "\n".join(
+        [entry_messages.saved(entry), *map(entry_messages.resemblance, entry["similar"])]
+    )
 
 
 def kg_review(project: Project, limit: int = 10) -> str:
@@ -62,12 +65,14 @@ def kg_review(project: Project, limit: int = 10) -> str:
         for each in merging.conflicts(project)
     ]
     if not waiting:
-        return capped(stale + conflicts or [wording.NOTHING_WAITS], "`kg review` lists them all.")
+        return capped(
+            stale + conflicts or [entry_messages.NOTHING_WAITS], "`kg review` lists them all."
+        )
     shown = waiting[: max(1, limit)]
     lines = [
         f"{len(shown)} of {len(waiting)} candidates. They are not in use yet. Only when the user "
         "says so, run `kg admit ID` or `kg withdraw ID --reason R`.",
-        *(line for each in shown for line in wording.candidate(each)),
+        *(line for each in shown for line in entry_messages.candidate(each)),
         *stale,
         *conflicts,
     ]

@@ -1,9 +1,9 @@
 """Questioning the graph."""
 
+from knowledge_graph.core.phrases import items_in
 from knowledge_graph.graph import diagrams, questions, wording
 from knowledge_graph.graph.model import chosen
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import items_in
 
 from .binding import READS, Tool, capped
 

@@ -1,9 +1,11 @@
 """What changes together."""
 
-from knowledge_graph import index
-from knowledge_graph.entries import indexing, nodes
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index
+from knowledge_graph.entries import nodes
 from knowledge_graph.mining import cochange, prediction
-from knowledge_graph.runtime import predict_evidence, rules
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.prediction import predict_evidence
 from knowledge_graph.runtime.project import Project
 
 from .binding import READS, Tool, capped
@@ -14,7 +16,7 @@ _PREDICTIONS = 5
 def kg_predict(project: Project, file_path: str) -> str:
     """The modules and files likely to change along with this file, with confidence and evidence."""
     path = nodes.resolve(project, file_path)
-    with index.current(project, indexing.PART, *prediction.PARTS) as db:
+    with index.current(project, rule_index.PART, *prediction.PARTS) as db:
         report = prediction.report(project, db, [path])
         lines = [report["note"]] if "note" in report else []
         for level in ("modules", "files"):

@@ -1,11 +1,11 @@
 """The `kg://` resources."""
 
-from knowledge_graph import index
-from knowledge_graph.entries import indexing, overview
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import brief
+from knowledge_graph.catalog import overview, rule_index
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime.knowledge.rules import NODE_NAMES
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.rules import NODE_NAMES
+from knowledge_graph.runtime.session import brief
 from knowledge_graph.search import reading
 
 from .binding import Action
@@ -15,7 +15,7 @@ from .status_tools import kg_recent_work
 
 def node_index(project: Project) -> str:
     """One line for each node."""
-    with index.current(project, indexing.PART) as db:
+    with index.current(project, rule_index.PART) as db:
         return overview.text(db) or "This project has no nodes below its root."
 
 

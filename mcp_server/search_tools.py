@@ -2,11 +2,11 @@
 
 import os
 
+from knowledge_graph.core.phrases import items_in
 from knowledge_graph.entries import nodes
-from knowledge_graph.runtime import tokens
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.search import query, reading
-from knowledge_graph.wording import items_in
 
 from .binding import READS, REPLY_TOKENS, Tool, capped
 

@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from knowledge_graph import dates
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core import dates
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.phrases import day, items_in
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import catalog, handoff, recall, switch, wording
 from knowledge_graph.sessions.scopes import SCOPES
-from knowledge_graph.wording import day, items_in
 
 from .binding import READS, WRITES, Tool, capped
 

@@ -2,12 +2,13 @@
 
 from dataclasses import asdict
 
-from knowledge_graph import index, status
-from knowledge_graph.entries import indexing
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index
+from knowledge_graph.core.phrases import minute
 from knowledge_graph.mining import activity, history
-from knowledge_graph.runtime import brief
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import minute
+from knowledge_graph.runtime.session import brief
+from knowledge_graph.tasks import status
 
 from .binding import READS, Tool
 
@@ -37,7 +38,7 @@ def kg_recent_work(project: Project) -> str:
 
 def kg_blind_spots(project: Project) -> str:
     """Modules that are often changed or broken and have no node, busiest first."""
-    with index.current(project, indexing.PART, history.PART) as db:
+    with index.current(project, rule_index.PART, history.PART) as db:
         found = activity.blind_spots(activity.of_modules(project, db))
     lines = [_module_line(asdict(each)) for each in found[:_BLIND_SPOTS]]
     rest = [f"And {len(found) - len(lines)} quieter ones."] if len(found) > len(lines) else []

@@ -2,10 +2,10 @@
 
 import pytest
 
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks, parser
 from knowledge_graph.mining import reverts
-from knowledge_graph.notes import frontmatter
-from knowledge_graph.runtime.guard import diagnostics
+from knowledge_graph.runtime.commands import diagnostics
 from knowledge_graph.runtime.transcripts import cursor
 from tests.hooks.support import fire
 

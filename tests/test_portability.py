@@ -9,9 +9,10 @@ from types import SimpleNamespace
 import pytest
 from knowledge_graph.hooks import letter_case
 
-from knowledge_graph import index, tree
-from knowledge_graph.runtime import events, localfiles, shell
+from knowledge_graph.core import index, tree
+from knowledge_graph.runtime import events, localfiles
 from knowledge_graph.runtime import project as projects
+from knowledge_graph.runtime.commands import shell
 from tests.hooks.support import edit, logged
 
 WINDOWS = SimpleNamespace(platform="win32")

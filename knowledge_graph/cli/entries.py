@@ -6,10 +6,10 @@ import click
 
 from knowledge_graph.cli.options import Report, project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
-from knowledge_graph.entries import wording
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.freshness import choosing
+from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 STALE_ADVICE = "If a stale rule still holds: kg confirm ID. If not: kg withdraw ID --reason 'why'"
 
@@ -79,4 +79,4 @@ def show_record(entry: Report) -> None:
 
 def show_similar(entry: Report) -> None:
     for other in entry["similar"]:
-        say(coloured(wording.resemblance(other), "yellow"))
+        say(coloured(entry_messages.resemblance(other), "yellow"))

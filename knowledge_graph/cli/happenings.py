@@ -1,8 +1,9 @@
 """Events in words."""
 
 from knowledge_graph.cli.options import Report
-from knowledge_graph.runtime import events, tokens
-from knowledge_graph.wording import counted
+from knowledge_graph.core.phrases import counted
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.text import tokens
 
 _VERBS = {
     events.READ: "read",

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from knowledge_graph import __version__, journal
+from knowledge_graph import __version__
 from knowledge_graph.cli import commands
 from knowledge_graph.cli.contents import GROUPS, SUMMARIES
 from knowledge_graph.cli.options import project_option
 from knowledge_graph.cli.output import clean
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import journal
+from knowledge_graph.core.errors import UserError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
 from knowledge_graph.runtime.project import Project, find_project
 
 Report = Mapping[str, Any]

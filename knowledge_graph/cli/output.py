@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from knowledge_graph.files import printable
+from knowledge_graph.core.files import printable
 
 _LONG_PAIR = 60
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])

@@ -6,10 +6,10 @@ import click
 
 from knowledge_graph.cli.options import Report
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff, table
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core.phrases import counted
+from knowledge_graph.packs import flags, layout
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.sharing.packs import flags, layout
-from knowledge_graph.wording import counted
+from knowledge_graph.runtime.text import tokens
 
 _USES = {"local": "yours has this id, and wins", "withdrawn": "you withdrew it, so it is not used"}
 _NONE = "This project has no packs. Add one with: kg pack add URL"

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from knowledge_graph import dates
 from knowledge_graph.cli.options import Action, Report
 from knowledge_graph.cli.output import coloured, say
+from knowledge_graph.core import dates
 from knowledge_graph.sessions import switch
 
 _MOST_PROBLEMS = 5

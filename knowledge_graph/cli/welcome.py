@@ -8,10 +8,10 @@ from pathlib import Path
 
 from knowledge_graph.cli.options import Report
 from knowledge_graph.cli.output import arrow, bold, coloured, dim, say, show_diff, table
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.installer.wiring import CODEX_HOOKS, CODEX_SKILL_FOLDER, SKILL_FOLDER
-from knowledge_graph.runtime import tokens
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import switch
-from knowledge_graph.wording import counted
 
 
 @contextmanager

@@ -14,13 +14,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from knowledge_graph import __version__, caches, memo
+from knowledge_graph import __version__
+from knowledge_graph.core import caches, memo
+from knowledge_graph.core.errors import UnknownName, UserError
+from knowledge_graph.core.files import printable
 from knowledge_graph.dashboard import entry_api, graph_api, map_api, session_api, status_api
 from knowledge_graph.dashboard.access import Access
 from knowledge_graph.dashboard.asked import Asked, Report
 from knowledge_graph.dashboard.live import Feed
-from knowledge_graph.errors import UnknownName, UserError
-from knowledge_graph.files import printable
 from knowledge_graph.runtime.project import Project
 
 Action = Callable[[Project, Asked], Report | Response]

@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.datastructures import QueryParams
 
-from knowledge_graph.errors import UnknownName, UserError
+from knowledge_graph.core.errors import UnknownName, UserError
 
 Report = dict[str, Any]
 

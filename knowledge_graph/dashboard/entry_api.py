@@ -2,16 +2,19 @@
 
 from typing import get_args
 
-from knowledge_graph import index
+from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.dashboard.asked import Asked, Report, not_found
-from knowledge_graph.entries import candidates, indexing, lifecycle, proposals, why, withdrawals
+from knowledge_graph.entries import candidates, withdrawals
 from knowledge_graph.entries.model import Entry, Kind, Section, Status
-from knowledge_graph.errors import UserError
 from knowledge_graph.freshness import states
-from knowledge_graph.notes import catalog
-from knowledge_graph.runtime import links
+from knowledge_graph.installer import rewiring
+from knowledge_graph.lifecycle import entry_actions
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query
+from knowledge_graph.tasks import proposals, why
 
 # Every page is cut from one ranking, so that no hit is missed or repeated between pages.
 MAX_HITS = 100
@@ -19,8 +22,8 @@ MAX_HITS = 100
 
 def everything(project: Project) -> dict[str, Report]:
     """Every entry in brief, by id: candidates, notes, rules, and then what was withdrawn."""
-    with index.current(project, indexing.PART) as db, catalog.opened(project) as notes:
-        rules, listed = indexing.select(db), notes.listed()
+    with index.current(project, rule_index.PART) as db, note_catalog.opened(project) as notes:
+        rules, listed = rule_index.select(db), notes.listed()
     withdrawn = withdrawals.load_all(project)
     found = [
         *(_brief(each.entry) for each in candidates.load_all(project)),
@@ -85,14 +88,16 @@ def review(project: Project, asked: Asked) -> Report:
 
 
 def admit(project: Project, asked: Asked) -> Report:
-    return lifecycle.admit(project, [asked.name])
+    with rewiring.in_step(project):
+        return entry_actions.admit(project, [asked.name])
 
 
 def withdraw(project: Project, asked: Asked) -> Report:
     reason = asked.body.get("reason", "")
     if not isinstance(reason, str):
         raise UserError("The reason must be text. Nothing was changed.")
-    return lifecycle.withdraw(project, [asked.name], reason)
+    with rewiring.in_step(project):
+        return entry_actions.withdraw(project, [asked.name], reason)
 
 
 def _standing(entry: Report, successors: dict[str, str]) -> Report:

@@ -2,9 +2,9 @@
 
 from starlette.responses import PlainTextResponse, Response
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
 from knowledge_graph.dashboard.asked import Asked, Report
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
 from knowledge_graph.graph import diagrams, questions
 from knowledge_graph.runtime.project import Project
 

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
-from knowledge_graph import watching
+from knowledge_graph.core import file_watcher
 from knowledge_graph.runtime.project import Project
 
 _LOOK_SECONDS = 0.1
@@ -37,7 +37,7 @@ class Feed:
         return StreamingResponse(self._events(), media_type="text/event-stream")
 
     def _watch(self, project: Project) -> None:
-        for _ in watching.changes(project, self._stop):
+        for _ in file_watcher.changes(project, self._stop):
             self._count += 1
 
     async def _events(self) -> AsyncIterator[str]:

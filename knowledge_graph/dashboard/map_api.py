@@ -5,13 +5,13 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import islice
 
-from knowledge_graph import index, tree
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index, tree
 from knowledge_graph.dashboard import entry_api
 from knowledge_graph.dashboard.asked import Asked, Report, not_found
-from knowledge_graph.entries import indexing
 from knowledge_graph.freshness import states
 from knowledge_graph.mining import activity, bursts, cochange, history
-from knowledge_graph.runtime import rules
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project, module_of
 
 # More would only cover the map. One module's own links are never cut short by this.
@@ -55,7 +55,7 @@ def _urgency(entry: Report) -> tuple[bool, ...]:
 
 
 def _opened(project: Project) -> AbstractContextManager[sqlite3.Connection]:
-    return index.current(project, indexing.PART, _PART)
+    return index.current(project, rule_index.PART, _PART)
 
 
 def _modules(project: Project, db: sqlite3.Connection) -> dict[str, Report]:

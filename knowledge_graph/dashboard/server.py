@@ -6,9 +6,9 @@ import socket
 
 import uvicorn
 
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.dashboard import app
 from knowledge_graph.dashboard.live import Feed
-from knowledge_graph.errors import UserError
 from knowledge_graph.runtime.project import Project
 
 _HOST = "127.0.0.1"

@@ -1,9 +1,9 @@
 """Past sessions and handoffs."""
 
+from knowledge_graph.core.errors import UnknownName, UserError
 from knowledge_graph.dashboard.asked import Asked, Report
-from knowledge_graph.errors import UnknownName, UserError
-from knowledge_graph.runtime import handoffs as stored
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs as stored
 from knowledge_graph.sessions import catalog
 from knowledge_graph.sessions.handoff import drift, named
 

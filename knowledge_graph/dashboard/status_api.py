@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from knowledge_graph import index, status
+from knowledge_graph.core import index
 from knowledge_graph.dashboard import entry_api
 from knowledge_graph.dashboard.asked import Asked, Report
 from knowledge_graph.mining import backtest as replayed
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.tasks import status
 
 
 def summary(project: Project, _: Asked) -> Report:

@@ -1,1 +1,1 @@
-"""Rules and notes: reading them from their files, and changing them."""
+"""What a rule and a node are, and how they are read and spelled."""

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries.model import Entry, Kind, Origin, Section
-from knowledge_graph.runtime import formats, localfiles, rules
+from knowledge_graph.runtime import formats, localfiles
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 VERSION = 1
 HALF_LIFE_DAYS = 90

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
-from knowledge_graph.runtime import git, masking
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 
 MAX_RULE_LENGTH = 500
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from knowledge_graph import changes
-from knowledge_graph.changes import Change
+from knowledge_graph.core import changes
+from knowledge_graph.core.changes import Change
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.entries import nodes, placement, scopes
 from knowledge_graph.entries.editor import Editor
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.files import TextFile
 from knowledge_graph.runtime.project import Project, module_of
 
 

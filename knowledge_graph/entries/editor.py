@@ -6,13 +6,14 @@ that branches which add rules to different sections touch different lines, and m
 
 import re
 
-from knowledge_graph.entries import blocks, markup, parser
-from knowledge_graph.entries.blocks import Block
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile, printable
+from knowledge_graph.documents import blocks
+from knowledge_graph.documents.blocks import Block
+from knowledge_graph.entries import markup, parser
 from knowledge_graph.entries.model import Entry, Section
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile, printable
 from knowledge_graph.runtime import formats
-from knowledge_graph.runtime.rules import RULES_FOLDER
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 
 VERSION = 1
 MAX_LINES = 20

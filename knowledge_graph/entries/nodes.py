@@ -3,14 +3,16 @@
 import os
 from dataclasses import dataclass
 
-from knowledge_graph import files, tree
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import files, tree
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime.knowledge.rules import (
+    GUIDE_BEGIN,
+    GUIDE_END,
+    INDEX_PATH,
+    NODE_NAMES,
+    RULES_FOLDER,
+)
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
-from knowledge_graph.runtime.rules import INDEX_PATH, NODE_NAMES, RULES_FOLDER
-
-# Around what `kg install` adds to AGENTS.md.
-GUIDE_BEGIN = "<!-- knowledge-graph:codex begin -->"
-GUIDE_END = "<!-- knowledge-graph:codex end -->"
 
 _ROOT_ALTERNATIVE = ".claude/CLAUDE.md"
 
@@ -88,7 +90,8 @@ def followed(project: Project, path: str, text: str) -> str:
     other = {"CLAUDE.MD": "AGENTS.md", "AGENTS.MD": "CLAUDE.md"}.get(name)
     if real != path or not other or other.lower() not in text.lower():
         return real
-    from knowledge_graph.entries import blocks, parser  # markdown-it loads slowly.
+    from knowledge_graph.documents import blocks
+    from knowledge_graph.entries import parser  # markdown-it loads slowly.
 
     beside = [found for found in in_module(project, module, (other,)) if module_of(found) == module]
     if beside and parser.pointer_in(blocks.split(text), other):

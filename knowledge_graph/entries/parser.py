@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import cast, get_args
 
-from knowledge_graph.entries import blocks, markup, prose
-from knowledge_graph.entries.blocks import Block
+from knowledge_graph.documents import blocks
+from knowledge_graph.documents.blocks import Block
+from knowledge_graph.entries import markup, prose
 from knowledge_graph.entries.model import ID_FORM, Entry, Origin, Section, new_id
 
 # Up to this length a block stays whole: "Don't use `ws`" needs the sentence before it.

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from knowledge_graph.core.files import printable
 from knowledge_graph.entries import markup
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.files import printable
 from knowledge_graph.runtime import git, jsonio, localfiles
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.rules import RULES_FOLDER
 
 LOG_FILE = "decisions.jsonl"
 KEPT_BYTES = 2_000_000  # Some 10,000 decisions. Git has those that were committed.

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.folder_kinds import is_shipped
 from knowledge_graph.entries import nodes, scopes
-from knowledge_graph.entries.folders import is_shipped
-from knowledge_graph.errors import UserError
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
-from knowledge_graph.runtime.rules import RULES_FOLDER
 
 # These say nothing without the folder above them.
 _GENERIC = frozenset(

@@ -3,7 +3,7 @@
 import os
 import re
 
-from knowledge_graph.entries import blocks
+from knowledge_graph.documents import blocks
 from knowledge_graph.entries.markup import CODE_SPAN
 from knowledge_graph.runtime.project import Project, module_of
 

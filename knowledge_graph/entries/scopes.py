@@ -5,9 +5,10 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from knowledge_graph.entries import blocks, nodes
+from knowledge_graph.documents import blocks
+from knowledge_graph.entries import nodes
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.runtime.rules import RULES_FOLDER
 
 _WHOLE_FOLDER = re.compile(r"(?:\./)?((?:[^*?\[{\\]|\\.)+)/(?:\*\*/\*|\*\*|\*)?")
 _PATTERN_LINE = re.compile(r"""^[ \t]*(?:paths:|-)[ \t]*(\S.*?)[ \t]*$""", re.M)

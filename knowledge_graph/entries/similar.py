@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.runtime import terms
-from knowledge_graph.runtime.terms import overlap
+from knowledge_graph.runtime.search import terms
+from knowledge_graph.runtime.search.terms import overlap
 
 Relation = Literal["duplicate", "contradiction"]
 

@@ -5,13 +5,13 @@ import os
 
 import yaml
 
-from knowledge_graph import yamlio
+from knowledge_graph.core import yamlio
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
 from knowledge_graph.runtime import formats
+from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
-from knowledge_graph.runtime.rules import WITHDRAWN_FOLDER
 
 VERSION = 1
 

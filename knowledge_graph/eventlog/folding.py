@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import accumulate, takewhile
 
-from knowledge_graph.eventlog import folded
-from knowledge_graph.files import write_whole
-from knowledge_graph.mining import burst_tables
+from knowledge_graph.core.files import write_whole
+from knowledge_graph.eventlog import burst_tables, folded
 from knowledge_graph.runtime import events, jsonio, localfiles
 from knowledge_graph.runtime.project import Project, module_of
 

@@ -12,10 +12,12 @@ from contextlib import suppress
 
 from filelock import Timeout
 
-from knowledge_graph import config, locks, tree, watching
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import background, events, filekinds, git, localfiles, rules
+from knowledge_graph.core import config, file_watcher, locks, tree
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime import events, filekinds, git, localfiles
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, below, lineage, module_of
+from knowledge_graph.runtime.upkeep import background
 
 QUIET_SECONDS = 2.0
 LONGEST_WAIT_SECONDS = 30
@@ -39,7 +41,7 @@ def record(project: Project, stop: threading.Event) -> Iterator[list[events.Even
     except Timeout:
         raise UserError("`kg watch` is already running in this checkout.") from None
     try:
-        changes = watching.changes(project, stop, ticking=True)
+        changes = file_watcher.changes(project, stop, ticking=True)
         next(changes)
         recorder = Recorder(project)
         yield []

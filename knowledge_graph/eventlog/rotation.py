@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from knowledge_graph import locks
+from knowledge_graph.core import locks
 from knowledge_graph.eventlog import folded, folding
 from knowledge_graph.runtime import events, faults, formats, jsonio, localfiles
 from knowledge_graph.runtime.project import Project

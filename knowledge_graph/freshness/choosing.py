@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
 from knowledge_graph.freshness import following, outline
 from knowledge_graph.freshness.anchors import OWN_MODULE, Anchor
 from knowledge_graph.freshness.codebase import Codebase

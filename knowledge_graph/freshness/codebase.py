@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from knowledge_graph import files, index, tree
-from knowledge_graph.entries import indexing
-from knowledge_graph.errors import UserError
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import files, index, tree
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.freshness import outline
 from knowledge_graph.freshness.canonical import DIGEST_LENGTH
 from knowledge_graph.freshness.outline import WHOLE_FILE, Definition, Outline
@@ -141,7 +141,7 @@ class Codebase:
 
 @contextmanager
 def opened(project: Project) -> Iterator[Codebase]:
-    with index.current(project, indexing.PART, history.PART, PART) as db:
+    with index.current(project, rule_index.PART, history.PART, PART) as db:
         yield Codebase(project, db)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from knowledge_graph import index
+from knowledge_graph.core import index
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries import past
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.eventlog import folded
@@ -18,7 +19,6 @@ from knowledge_graph.freshness.states import Freshness
 from knowledge_graph.mining import failures, history
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import Project, lineage
-from knowledge_graph.wording import counted
 
 VERDICTS = ("stale", "ineffective", "effective", "too-little-evidence")
 MIN_SESSIONS = 3

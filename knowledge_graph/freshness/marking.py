@@ -4,12 +4,13 @@ import hashlib
 import json
 import sqlite3
 
-from knowledge_graph import index
-from knowledge_graph.entries import indexing
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.freshness import anchors, codebase, following, states
 from knowledge_graph.mining import history
-from knowledge_graph.runtime import localfiles, rules
+from knowledge_graph.runtime import localfiles
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 
 _SCHEMA = """
@@ -25,7 +26,7 @@ CREATE TABLE staleness (
 def _anchored(project: Project, db: sqlite3.Connection) -> dict[tuple[str, str, str], Entry]:
     """Each anchored rule, by all that its staleness depends on."""
     found, commits = {}, index.fingerprint_of(db, history.PART)
-    for rule in indexing.select(db, f"""status = 'admitted' AND meta LIKE '%"{anchors.KEY}"%'"""):
+    for rule in rule_index.select(db, f"""status = 'admitted' AND meta LIKE '%"{anchors.KEY}"%'"""):
         paths = (
             rule.module if each.path == anchors.OWN_MODULE else each.path
             for each in anchors.of_rule(rule)
@@ -57,5 +58,5 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         db.executemany("INSERT OR REPLACE INTO staleness VALUES (?, ?, ?, ?)", rows)
 
 
-_NEEDS = (indexing.PART, history.PART, codebase.PART)
+_NEEDS = (rule_index.PART, history.PART, codebase.PART)
 PART = index.Part(rules.STALENESS_PART, _SCHEMA, _fingerprint, _update, needs=_NEEDS)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from knowledge_graph.entries import indexing
+from knowledge_graph.catalog import rule_index
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.freshness import anchors, codebase, following
@@ -95,7 +95,7 @@ def stale(project: Project) -> list[dict[str, Any]]:
 def our_rules(code: Codebase, node: str = "") -> list[Entry]:
     """Less those that are superseded, as nobody is told them."""
     ours = "status = 'admitted' AND kind = 'rule' AND origin != 'prose' AND ? IN ('', path)"
-    return [rule for rule in indexing.select(code.db, ours, node) if SUPERSEDED not in rule.meta]
+    return [rule for rule in rule_index.select(code.db, ours, node) if SUPERSEDED not in rule.meta]
 
 
 def of_rule(code: Codebase, rule: Entry) -> Freshness:

@@ -7,7 +7,7 @@ from knowledge_graph.entries import nodes
 from knowledge_graph.graph import loading, wording
 from knowledge_graph.graph.model import ENTRY_KINDS, Item, Link
 from knowledge_graph.graph.network import Graph, Report
-from knowledge_graph.runtime import rules
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 
 _EXPANDED = 3

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from knowledge_graph.errors import UserError
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.graph.model import SYMMETRIC, TYPES, Link, chosen
 
 MAX_LINKS = 20_000

@@ -3,14 +3,16 @@
 import math
 import time
 
-from knowledge_graph import dates
-from knowledge_graph.entries import checks, ledger
-from knowledge_graph.entries.ledger import Ledger
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import dates
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
+from knowledge_graph.entries import checks
 from knowledge_graph.graph import loading, stated, superseding, walks
 from knowledge_graph.graph.model import ENTRY_KINDS, STATED_TYPES, Link, chosen, moment_of
 from knowledge_graph.graph.network import Graph, Report, as_json
-from knowledge_graph.notes import frontmatter, keeping, writing
+from knowledge_graph.lifecycle import ledger, note_files
+from knowledge_graph.lifecycle.ledger import Ledger
+from knowledge_graph.notes import writing
 from knowledge_graph.runtime.project import Project
 
 MAX_REASON_LENGTH = 500
@@ -69,7 +71,7 @@ def _pin_id(book: Ledger, name: str) -> None:
     """A note that states no id has it from its file's name, so a rename would cut its links."""
     note = book.notes.get(name)
     if note and note.origin != "prose" and "id" not in frontmatter.fields(note.front, note.path):
-        keeping.revise(book, note, writing.revised(note, {"id": note.id}))
+        note_files.revise(book, note, writing.revised(note, {"id": note.id}))
 
 
 def _period(since: str, until: str) -> tuple[str, str]:

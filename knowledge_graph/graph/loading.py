@@ -8,14 +8,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from knowledge_graph import index, tree
-from knowledge_graph.files import printable
+from knowledge_graph.core import index, tree
+from knowledge_graph.core.files import printable
 from knowledge_graph.graph import sources, stated
 from knowledge_graph.graph.model import ENTRY_KINDS, STATED_TYPES, Item, Link, moment_of
 from knowledge_graph.graph.network import Graph
 from knowledge_graph.mining import cochange, history
-from knowledge_graph.runtime import background, links, localfiles
+from knowledge_graph.runtime import localfiles
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import DATA_FOLDER, Project, lineage, module_of
+from knowledge_graph.runtime.upkeep import background
 
 PARTS = (*sources.WRITTEN_PARTS, cochange.PART)
 

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime.links import TIME_FORMAT
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime.knowledge.links import TIME_FORMAT
 
 KINDS = ("module", "file", "rule", "note")
 ENTRY_KINDS = ("rule", "note")

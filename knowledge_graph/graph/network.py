@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from knowledge_graph.core.errors import UnknownName
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UnknownName
 from knowledge_graph.graph.model import Item, Link
 
 if TYPE_CHECKING:

@@ -8,12 +8,14 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from knowledge_graph import index
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import indexing, parser
-from knowledge_graph.notes.shelf import Shelf
-from knowledge_graph.runtime import masking, terms
+from knowledge_graph.catalog import note_index
+from knowledge_graph.catalog.shelf import Shelf
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.notes import parser
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.search import terms
+from knowledge_graph.runtime.text import masking
 
 _SCHEMA = """
 CREATE TABLE note_words (
@@ -101,7 +103,7 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
 PART = index.Part(
     "note links",
     _SCHEMA,
-    lambda _, db: index.fingerprint_of(db, indexing.PART),
+    lambda _, db: index.fingerprint_of(db, note_index.PART),
     _update,
-    needs=(indexing.PART,),
+    needs=(note_index.PART,),
 )

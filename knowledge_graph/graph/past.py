@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from knowledge_graph import dates, files, index, tree
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import dates, files, index, tree
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.graph import loading, sources, stated
 from knowledge_graph.graph.model import Link, moment_of
 from knowledge_graph.graph.network import Graph

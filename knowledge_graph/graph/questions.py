@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from knowledge_graph import config
-from knowledge_graph.errors import UnknownName, UserError
+from knowledge_graph.core import config
+from knowledge_graph.core.errors import UnknownName, UserError
 from knowledge_graph.graph import inference, loading, tidying, walks
 from knowledge_graph.graph.model import KINDS, TYPES, chosen
 from knowledge_graph.graph.network import Graph, Report, as_json, is_of

@@ -7,17 +7,18 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from knowledge_graph.entries import indexing, references, withdrawals
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import references, withdrawals
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.graph import note_links
 from knowledge_graph.graph.model import Item, Link
 from knowledge_graph.mining import cochange, imports, sequences
-from knowledge_graph.runtime import masking
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
-from knowledge_graph.wording import counted
+from knowledge_graph.runtime.text import masking
 
 # What can be read from a project's files alone, without its history.
-WRITTEN_PARTS = (indexing.PART, note_links.PART, imports.PART)
+WRITTEN_PARTS = (rule_index.PART, note_links.PART, imports.PART)
 SIMILAR = 0.35
 
 _NAMED = re.compile(r"`@?([^`\n]{1,300})`|\]\(([^)#\s]{1,300})")
@@ -41,7 +42,7 @@ def places(paths: Iterable[str]) -> Iterator[Item]:
 
 
 def rules(db: sqlite3.Connection) -> list[Entry]:
-    return indexing.select(db, "status = 'admitted'")
+    return rule_index.select(db, "status = 'admitted'")
 
 
 def entries(db: sqlite3.Connection) -> Iterator[Item]:

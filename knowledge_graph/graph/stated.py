@@ -12,14 +12,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from knowledge_graph import files
+from knowledge_graph.core import files, limits
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries.draft import Draft
 from knowledge_graph.entries.model import ID_FORM
-from knowledge_graph.errors import UserError
 from knowledge_graph.graph.model import STATED_TYPES, Link
-from knowledge_graph.runtime import formats, links, localfiles
+from knowledge_graph.runtime import formats, localfiles
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import limits
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
 _TEXTS = tuple(name for name in Link._fields if name not in ("strength", "origin"))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-from knowledge_graph.entries import indexing
+from knowledge_graph.catalog import rule_index
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.graph.model import Link, moment_of
@@ -21,7 +21,7 @@ def out_of_step(db: sqlite3.Connection, said: Iterable[Link]) -> list[Entry]:
     successors = {link.target: link.source for link in sorted(lasting)}
     return [
         _marked(rule, successors.get(rule.id, ""))
-        for rule in indexing.select(db, "status = 'admitted' AND origin != 'prose'")
+        for rule in rule_index.select(db, "status = 'admitted' AND origin != 'prose'")
         if rule.meta.get(SUPERSEDED) != successors.get(rule.id)
     ]
 

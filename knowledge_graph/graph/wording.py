@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from knowledge_graph.graph.model import SYMMETRIC
 from knowledge_graph.graph.network import Report
-from knowledge_graph.runtime import tokens
+from knowledge_graph.runtime.text import tokens
 
 _LABEL_TOKENS = 24
 _MEMBERS = 6

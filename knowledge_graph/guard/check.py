@@ -4,12 +4,12 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
-from knowledge_graph import files, index, journal
-from knowledge_graph.entries import indexing
-from knowledge_graph.errors import UserError
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import files, index, journal
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.guard import fixes
 from knowledge_graph.mining import calibration
-from knowledge_graph.runtime import git, rules
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import (
     finding,
     fingerprints,
@@ -20,7 +20,8 @@ from knowledge_graph.runtime.guard import (
 )
 from knowledge_graph.runtime.guard.finding import Finding
 from knowledge_graph.runtime.guard.hunks import Hunk
-from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.project import Project, below
 
 _ACCEPTED_HEADER = (
     "# Findings that `kg check` and the hooks pass over. Delete a line to hear it again."
@@ -32,6 +33,34 @@ class Change:
     paths: list[str]
     hunks: list[Hunk]
     committed: list[Hunk]  # the part of it that is in history already
+
+
+def report(
+    project: Project,
+    staged: bool = False,
+    base: str | None = None,
+    strict: bool = False,
+    accepted: tuple[str, ...] = (),
+) -> dict[str, object]:
+    """The findings in a change, less those that are `accepted` now or were before."""
+    change = change_of(project, staged, base)
+    found = findings(project, change)
+    if accepted:
+        found = accept(project, found, accepted)
+    # GitHub names files from the top of the repository.
+    folder = below(project.git_root or project.root, project.root)
+    return {
+        "findings": [_described(each, strict) for each in found],
+        "files": len(change.paths),
+        "accepted": list(accepted),
+        "shallow": git.is_shallow(project.root),
+        "folder": "" if folder == "." else f"{folder}/",
+    }
+
+
+def _described(found: Finding, strict: bool) -> dict[str, object]:
+    level = "error" if strict or found.kind == finding.BREAKS_RULE else "warning"
+    return {name: getattr(found, name) for name in Finding.__slots__} | {"level": level}
 
 
 def change_of(project: Project, staged: bool = False, base: str | None = None) -> Change:
@@ -55,7 +84,7 @@ def change_of(project: Project, staged: bool = False, base: str | None = None) -
 def findings(project: Project, change: Change) -> list[Finding]:
     """Broken rules first, then advice, less what was accepted."""
     committed = fingerprints.net_changes(fixes.code_of(change.committed))
-    with index.current(project, indexing.PART, fixes.PART) as db:
+    with index.current(project, rule_index.PART, fixes.PART) as db:
         found = _bad_patterns(db) + patterns.find(project, db, change.hunks)
         found += undone.find(db, change.hunks, committed)
     if change.paths:
@@ -96,7 +125,7 @@ def _fork(root: str, base: str) -> str:
 def _bad_patterns(db: sqlite3.Connection) -> list[Finding]:
     """A rule whose pattern was spoiled by hand checks nothing, which must not pass for success."""
     found = []
-    for rule in indexing.select(db, f"status = 'admitted' AND {rules.HAS_PATTERN}"):
+    for rule in rule_index.select(db, f"status = 'admitted' AND {rules.HAS_PATTERN}"):
         try:
             patterns.matcher(rule.meta)
         except ValueError as error:

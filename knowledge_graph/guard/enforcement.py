@@ -1,10 +1,10 @@
 """Whether a project has an enforced rule: only then does a hook run before each edit."""
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import markup
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import rules
 from knowledge_graph.runtime.guard import patterns
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 
 

@@ -7,14 +7,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from knowledge_graph import index
-from knowledge_graph.files import printable
+from knowledge_graph.core import index
+from knowledge_graph.core.files import printable
 from knowledge_graph.guard import diffs
 from knowledge_graph.mining import gitlog, history, subjects
-from knowledge_graph.runtime import git, masking
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import fingerprints, hunks, undone, worktree
 from knowledge_graph.runtime.guard.hunks import Hunk
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 
 MAX_COMMITS = 20_000
 # In a larger commit, most lines are not the fix.

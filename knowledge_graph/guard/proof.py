@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import scopes
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
 from knowledge_graph.guard import diffs, fixes
-from knowledge_graph.runtime import git, rules
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import hunks, patterns, worktree
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 
 RECENT_COMMITS = 300

@@ -6,8 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import read_text
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import read_text
 from knowledge_graph.installer import json_merge
 from knowledge_graph.installer.jsontext import Document
 from knowledge_graph.installer.wiring import CODEX_HOOKS

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from knowledge_graph import config, index
+from knowledge_graph.core import config, index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import read_text
 from knowledge_graph.entries import candidates
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import read_text
 from knowledge_graph.installer import (
     codex_trust,
     install,
@@ -23,9 +23,11 @@ from knowledge_graph.installer import (
     setups,
     wiring,
 )
-from knowledge_graph.runtime import faults, formats, git, handoffs, localfiles, rules, userdata
+from knowledge_graph.runtime import faults, formats, git, localfiles, userdata
 from knowledge_graph.runtime.guard import solutions
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import LAUNCHER, Project
+from knowledge_graph.runtime.session import handoffs
 
 _REINSTALL = "Run install.py again, or `kg install` from an installation that works."
 _UPGRADE = "Run the install.py of the newest release."

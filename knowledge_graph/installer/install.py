@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from knowledge_graph import changes, config
-from knowledge_graph.changes import Change
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import changes, config
+from knowledge_graph.core.changes import Change
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.installer import (
     local,
     machine,
@@ -22,8 +22,8 @@ from knowledge_graph.installer import (
 from knowledge_graph.installer.rewriting import with_ours, without_ours
 from knowledge_graph.installer.wiring import Setup, Target
 from knowledge_graph.runtime import git
+from knowledge_graph.runtime.knowledge.rules import INDEX_PATH
 from knowledge_graph.runtime.project import LAUNCHER, ROOT_MODULE, Project, lineage, module_of
-from knowledge_graph.runtime.rules import INDEX_PATH
 from knowledge_graph.sessions import switch
 
 
@@ -93,7 +93,7 @@ def plan_uninstall(project: Project) -> list[Change]:
 
 def uninstall(project: Project, purge: bool = False) -> list[Change]:
     """Nodes and `.knowledge/` always stay. `purge` removes the local data as well."""
-    from knowledge_graph import background_refresh  # It loads every part of the index.
+    from knowledge_graph.tasks import background_refresh  # It loads every part of the index.
 
     planned = plan_uninstall(project)
     background_refresh.cancel(project)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from knowledge_graph.files import TextFile
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.installer.jsontext import Document, Keys
 from knowledge_graph.runtime.project import LAUNCHER
 

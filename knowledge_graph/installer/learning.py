@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from knowledge_graph import config, index, refresh
-from knowledge_graph.entries import indexing, init, mined
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import config, index
 from knowledge_graph.installer import install
 from knowledge_graph.mining import cochange, history
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project, module_of
+from knowledge_graph.tasks import init, mined_rules, refresh
 
 PATIENCE_SECONDS = 20.0
 _FEW_COMMITS = 5000  # They are read in a few seconds.
@@ -55,7 +56,7 @@ def has_nearly_read_history(project: Project) -> bool:
 
 
 def findings(project: Project) -> dict[str, Any]:
-    with index.current(project, indexing.PART, cochange.PART) as db:
+    with index.current(project, rule_index.PART, cochange.PART) as db:
         rules, nodes, prohibitions = db.execute(
             "SELECT count(*), count(DISTINCT path), count(nullif(section = 'prohibition', 0))"
             " FROM entries WHERE kind = 'rule' AND status = 'admitted'"
@@ -68,7 +69,7 @@ def findings(project: Project) -> dict[str, Any]:
             "rules": rules,
             "prohibitions": prohibitions,
             "pairs": [asdict(pair) for pair in _examples(pairs)],
-            "problems": indexing.problems(db),
+            "problems": rule_index.problems(db),
         }
 
 
@@ -82,7 +83,9 @@ def _examples(pairs: list[cochange.Pair]) -> list[cochange.Pair]:
     """The strongest few, each from another part of the project. What is obvious comes last."""
     chosen: list[cochange.Pair] = []
     seen: set[str] = set()
-    for pair in sorted(pairs, key=lambda p: (bool(_CHORE.search(p.path)), not mined.is_telling(p))):
+    for pair in sorted(
+        pairs, key=lambda p: (bool(_CHORE.search(p.path)), not mined_rules.is_telling(p))
+    ):
         marks = {pair.path, pair.partner, f"{module_of(pair.path)}//{module_of(pair.partner)}"}
         if len(chosen) < _EXAMPLES and seen.isdisjoint(marks):
             chosen.append(pair)

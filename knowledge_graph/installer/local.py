@@ -2,12 +2,12 @@
 
 import re
 
-from knowledge_graph import files
+from knowledge_graph.core import files
 from knowledge_graph.installer.text_merge import Block, Without
 from knowledge_graph.installer.wiring import LOCAL_SETTINGS, SETTINGS, Target, is_guide
 from knowledge_graph.runtime import git
+from knowledge_graph.runtime.knowledge.rules import INDEX_PATH
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.rules import INDEX_PATH
 
 
 def is_on(project: Project) -> bool:

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import knowledge_graph
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import write_whole
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import write_whole
 
 _PACKAGE = Path(knowledge_graph.__path__[0])
 

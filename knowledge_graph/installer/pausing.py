@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from knowledge_graph import changes
+from knowledge_graph.core import changes
 from knowledge_graph.installer import rewriting
 from knowledge_graph.runtime import localfiles
 from knowledge_graph.runtime.project import PAUSED_FILE, Project

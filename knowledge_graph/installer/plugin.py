@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge_graph import BUNDLE, __version__
-from knowledge_graph.files import write_whole
+from knowledge_graph.core.files import write_whole
 from knowledge_graph.installer import wiring
 
 _SCRIPT = "${CLAUDE_PLUGIN_ROOT}/skill/scripts/kg"

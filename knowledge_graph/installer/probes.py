@@ -10,7 +10,7 @@ from typing import IO, TextIO, cast
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from knowledge_graph.errors import UserError
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.installer import wiring
 from knowledge_graph.runtime.project import Project
 

@@ -4,15 +4,15 @@ import json
 import os
 from collections.abc import Callable
 
-from knowledge_graph import files
-from knowledge_graph.changes import Change
+from knowledge_graph.core import files
+from knowledge_graph.core.changes import Change
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.entries import nodes
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile
 from knowledge_graph.installer.text_merge import WholeFile
 from knowledge_graph.installer.wiring import Target
+from knowledge_graph.runtime.knowledge.rules import INDEX_PATH
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.rules import INDEX_PATH
 
 
 def current(project: Project, path: str, in_git_folder: bool = False) -> bytes | None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from knowledge_graph.errors import UserError
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.guard import enforcement
 from knowledge_graph.installer import local, originals, rewriting, wiring
 from knowledge_graph.installer.wiring import HOSTS, Setup

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowledge_graph.files import TextFile
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.installer import json_merge
 from knowledge_graph.installer.jsontext import Document
 from knowledge_graph.installer.text_merge import WholeFile, Without, without_gap
 from knowledge_graph.installer.wiring import LOCAL_SETTINGS, SERVER, SETTINGS, SKILL_FOLDER, Target
-from knowledge_graph.runtime import events, jsonio, localfiles, masking
+from knowledge_graph.runtime import events, jsonio, localfiles
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 
 _NAMES = "analyze context guard infer mcp-server prompt-trigger track version"
 _SCRIPTS = [f"{SKILL_FOLDER}/scripts/{name}.sh" for name in _NAMES.split()]

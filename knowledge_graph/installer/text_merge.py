@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
-from knowledge_graph.files import TextFile
+from knowledge_graph.core.files import TextFile
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from knowledge_graph.files import TextFile, printable
+from knowledge_graph.core.files import TextFile, printable
 from knowledge_graph.installer.text_merge import with_paragraph, without_gap
 from knowledge_graph.runtime.project import LAUNCHER
 

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from knowledge_graph import BUNDLE
-from knowledge_graph.entries.nodes import GUIDE_BEGIN, GUIDE_END
-from knowledge_graph.files import TextFile
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.installer.json_merge import Hook, Hooks, JsonMerge, Names, Server
 from knowledge_graph.installer.text_merge import Block, WholeFile
 from knowledge_graph.installer.toml_merge import TomlMerge
+from knowledge_graph.runtime.knowledge.rules import GUIDE_BEGIN, GUIDE_END, INDEX_PATH
 from knowledge_graph.runtime.project import DATA_FOLDER, LAUNCHER, Project
-from knowledge_graph.runtime.rules import INDEX_PATH
 
 SERVER = "knowledge-graph"
 SKILL_FOLDER = ".claude/skills/knowledge-graph"

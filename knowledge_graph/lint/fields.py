@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from knowledge_graph import dates, yamlio
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import dates, yamlio
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.lint.page import Finding, Page
-from knowledge_graph.notes import frontmatter, parser
+from knowledge_graph.notes import parser
 
 _FIELD = re.compile(r"([\w -]+):(.*)")
 _WORDED = ("title", "tags", "aliases", "applies-when")

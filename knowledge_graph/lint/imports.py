@@ -5,12 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
-from knowledge_graph.errors import UserError
 from knowledge_graph.lint.page import Finding, Page
-from knowledge_graph.runtime import tokens
 from knowledge_graph.runtime.project import Project, module_of
+from knowledge_graph.runtime.text import tokens
 
 MAX_IMPORTED_TOKENS = 5000
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
 from knowledge_graph.entries.markup import CODE_SPAN
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.lint.page import Finding, Page

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from knowledge_graph.entries import blocks, markup
-from knowledge_graph.entries.blocks import Block
+from knowledge_graph.documents import blocks
+from knowledge_graph.documents.blocks import Block
+from knowledge_graph.entries import markup
 
 Kind = Literal[
     "broken",

@@ -6,23 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from knowledge_graph import index
+from knowledge_graph.catalog import note_index
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.entries.markup import SUPERSEDED
-from knowledge_graph.errors import UserError
 from knowledge_graph.freshness import codebase, states
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.graph import stated, superseding
 from knowledge_graph.lint import fields, imports, links, wording
 from knowledge_graph.lint.page import Finding, Page
-from knowledge_graph.notes import indexing
-from knowledge_graph.runtime import masking, notes
+from knowledge_graph.runtime.knowledge import notes
 from knowledge_graph.runtime.project import Project, lineage
+from knowledge_graph.runtime.text import masking
 
 
 def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()) -> dict[str, Any]:
     """For the files and folders in `paths`, or else the whole project, less the kinds in `skip`."""
-    with index.current(project, indexing.PART) as db:
+    with index.current(project, note_index.PART) as db:
         query = "SELECT path, problem FROM notes WHERE path GLOB ?"
         problems = dict(db.execute(query, (f"{notes.FOLDER}/*",)).fetchall())
     chosen = _chosen(project, [*nodes.paths(project), *problems], paths)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from knowledge_graph.entries import editor, parser
 from knowledge_graph.lint.page import Finding, Page
-from knowledge_graph.runtime import masking
+from knowledge_graph.runtime.text import masking
 
 MAX_NODE_LINES = 200
 MAX_SKILL_LINES = 500

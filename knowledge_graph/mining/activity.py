@@ -7,8 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from knowledge_graph import index, tree
-from knowledge_graph.entries import folders
+from knowledge_graph.core import folder_kinds, index, tree
 from knowledge_graph.mining import history, subjects
 from knowledge_graph.runtime import events, filekinds
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
@@ -64,7 +63,7 @@ def recent_events(project: Project) -> list[events.Event]:
 def blind_spots(active: list[Activity]) -> list[Activity]:
     """Busiest first, but documentation, examples and assets after the code."""
     found = (each for each in active if not each.node and each.heat >= _ACTIVE)
-    return sorted(found, key=lambda each: not folders.deserves_node(each.module))
+    return sorted(found, key=lambda each: not folder_kinds.deserves_node(each.module))
 
 
 def is_work(path: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from knowledge_graph.mining import calibration, replay
 from knowledge_graph.mining.replay import Trial
-from knowledge_graph.runtime.changesets import LEVELS
+from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
 
 PART = calibration.PART

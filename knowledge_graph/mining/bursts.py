@@ -3,9 +3,9 @@
 import sqlite3
 import zlib
 
-from knowledge_graph import index
-from knowledge_graph.eventlog import folded, rotation
-from knowledge_graph.mining import burst_tables, history
+from knowledge_graph.core import index
+from knowledge_graph.eventlog import burst_tables, folded, rotation
+from knowledge_graph.mining import history
 from knowledge_graph.runtime import events, localfiles
 from knowledge_graph.runtime.project import Project, module_of
 

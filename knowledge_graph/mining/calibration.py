@@ -7,11 +7,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import bursts, gitlog, history, replay
 from knowledge_graph.mining.replay import Guess, Trial
-from knowledge_graph.runtime import predict
-from knowledge_graph.runtime.predict_weights import WEIGHTS
+from knowledge_graph.runtime.prediction import predict
+from knowledge_graph.runtime.prediction.predict_weights import WEIGHTS
 from knowledge_graph.runtime.project import Project
 
 WINDOW = 400  # commits

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from knowledge_graph.mining import bursts, history, subjects
 from knowledge_graph.runtime import filekinds
-from knowledge_graph.runtime.changesets import MAX_SIZE
-from knowledge_graph.runtime.predict_evidence import SHORT_HASH
+from knowledge_graph.runtime.prediction.changesets import MAX_SIZE
+from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
 from knowledge_graph.runtime.project import ROOT_MODULE, module_of
 
 Level = Literal["module", "file"]

@@ -9,11 +9,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
 from knowledge_graph.eventlog import folded
-from knowledge_graph.runtime import events, filekinds, masking
-from knowledge_graph.runtime.guard import diagnostics
+from knowledge_graph.runtime import events, filekinds
+from knowledge_graph.runtime.commands import diagnostics
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
+from knowledge_graph.runtime.text import masking
 
 _HEADLINE_TOKENS = 40
 # These fail for a wrong path or a stale quote, which says nothing about the project.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from knowledge_graph.files import printable
+from knowledge_graph.core.files import printable
 from knowledge_graph.runtime import git
 
 _HEADER = "%x00%x01%H%n%P%n%aE%n%ct%n%s%n%b"

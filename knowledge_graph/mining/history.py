@@ -7,10 +7,10 @@ exact opposites: a branch switch and a backtest both step back with `rewind`.
 import sqlite3
 import zlib
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import gitlog
 from knowledge_graph.runtime import filekinds, git, lookup
-from knowledge_graph.runtime.changesets import ANY_WORD, MAX_SIZE
+from knowledge_graph.runtime.prediction.changesets import ANY_WORD, MAX_SIZE
 from knowledge_graph.runtime.project import Project, module_of
 
 _BATCH = 500

@@ -8,9 +8,9 @@ import stat
 from collections.abc import Collection
 from contextlib import suppress
 
-from knowledge_graph import index, memo, tree
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import decode, printable
+from knowledge_graph.core import index, memo, tree
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import decode, printable
 from knowledge_graph.mining import gitlog
 from knowledge_graph.mining.import_syntax import HEAD_BYTES, imports_in, language_of
 from knowledge_graph.mining.import_targets import Resolver

@@ -4,9 +4,9 @@ import os
 import sqlite3
 from typing import Any
 
-from knowledge_graph.files import printable
+from knowledge_graph.core.files import printable
 from knowledge_graph.mining import calibration, history
-from knowledge_graph.runtime.predict import predict
+from knowledge_graph.runtime.prediction.predict import predict
 from knowledge_graph.runtime.project import Project, module_of
 
 PARTS = (calibration.PART,)

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from knowledge_graph.mining import history, imports
-from knowledge_graph.runtime import predict
-from knowledge_graph.runtime.changesets import FILES, LEVELS, MODULES, Past
+from knowledge_graph.runtime.prediction import predict
+from knowledge_graph.runtime.prediction.changesets import FILES, LEVELS, MODULES, Past
 from knowledge_graph.runtime.project import Project, module_of
 
 PARTS = (history.PART, imports.PART)

@@ -4,8 +4,8 @@ import re
 import sqlite3
 from dataclasses import dataclass
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable, read_text
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable, read_text
 from knowledge_graph.mining import history, subjects
 from knowledge_graph.runtime import filekinds, git
 from knowledge_graph.runtime.guard import hunks

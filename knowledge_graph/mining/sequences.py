@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 from functools import cache
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
 from knowledge_graph.mining import bursts
 from knowledge_graph.mining.cochange import MIN_SHARE, MIN_TOGETHER, supported_share
 from knowledge_graph.runtime import filekinds

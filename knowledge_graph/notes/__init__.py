@@ -1,1 +1,1 @@
-"""Notes: Markdown files with front matter, of the project or of one person."""
+"""What a note is, and how it is read and spelled: Markdown with front matter."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from knowledge_graph.notes import parser
 from knowledge_graph.notes.model import Note
 from knowledge_graph.notes.parser import Paragraph
-from knowledge_graph.runtime import tokens
+from knowledge_graph.runtime.text import tokens
 
 _IDENTITY_TAGS = frozenset({"identity", "me", "preference", "preferences"})
 _GOTCHA_TAGS = frozenset({"gotcha", "gotchas", "pitfall", "pitfalls"})

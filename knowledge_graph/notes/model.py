@@ -6,11 +6,12 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.limits import MAX_ENTRY_BYTES
 from knowledge_graph.entries.model import Entry, Origin, Status
-from knowledge_graph.errors import UserError
 from knowledge_graph.runtime.project import ROOT_MODULE
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = MAX_ENTRY_BYTES
 MAX_TITLE_LENGTH = 200
 CATEGORIES = ("projects", "people", "decisions", "workflows", "notes")
 

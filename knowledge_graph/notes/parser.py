@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
-from knowledge_graph import dates
+from knowledge_graph.core import dates
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
+from knowledge_graph.documents.frontmatter import list_of, text_of
 from knowledge_graph.entries.markup import CODE_SPAN
 from knowledge_graph.entries.model import ID_FORM, Origin
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import frontmatter
-from knowledge_graph.notes.frontmatter import list_of, text_of
 from knowledge_graph.notes.model import MAX_TITLE_LENGTH, Note, known_category, new_id
 from knowledge_graph.runtime import formats
 

@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 
-from knowledge_graph import files, index, tree
+from knowledge_graph.core import files, index, tree
 from knowledge_graph.runtime import localfiles, settings
 from knowledge_graph.runtime.project import Project, module_of
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import ID_FORM
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile
-from knowledge_graph.notes import frontmatter, parser
+from knowledge_graph.notes import parser
 from knowledge_graph.notes.model import MAX_BYTES, MAX_TITLE_LENGTH, Note, category_named, new_id
 from knowledge_graph.runtime.project import Project
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from knowledge_graph.runtime import jsonio, localfiles, masking
+from knowledge_graph.runtime import jsonio, localfiles
+from knowledge_graph.runtime.text import masking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""One store and one ranker for everything that can be searched."""
+"""Questions over everything that can be searched, and the sources of its documents."""

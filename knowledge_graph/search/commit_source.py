@@ -1,11 +1,11 @@
-"""Recent commit subjects, numbered as in the history, for `runtime.votes`."""
+"""Recent commit subjects, numbered as in the history, for `runtime.search.votes`."""
 
 import sqlite3
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import history
-from knowledge_graph.runtime import terms, votes
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.search import terms, votes
 
 MAX_COMMITS = 5000
 

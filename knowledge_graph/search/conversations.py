@@ -11,10 +11,12 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from knowledge_graph.runtime import finding, handoffs, userdata
-from knowledge_graph.runtime.finding import Hit
+from knowledge_graph.documents import store
+from knowledge_graph.runtime import userdata
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.search import store
+from knowledge_graph.runtime.search import retrieval
+from knowledge_graph.runtime.search.retrieval import Hit
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.sessions import wording
 
 KINDS = ("handoff", "session")
@@ -34,7 +36,7 @@ class Conversations:
     def hits(self, question: str, limit: int) -> list[Hit]:
         """Unless these kinds were asked for, only a few hits, and only confident ones."""
         limit = limit if self.were_asked_for else _UNASKED_HITS
-        found = finding.find([self.handoffs], question, limit) if self.handoffs else []
+        found = retrieval.find([self.handoffs], question, limit) if self.handoffs else []
         if self.sessions:
             found += _session_hits(self.project, self.sessions, question, limit)
         for hit in found:
@@ -97,7 +99,7 @@ def _session_hits(
     """A session is cited by its turn, and never by its transcript, which is not masked."""
     from knowledge_graph.sessions import catalog, recall
 
-    for hit in finding.find([db], question, limit, period=(0, recall.asked_at(db))):
+    for hit in retrieval.find([db], question, limit, period=(0, recall.asked_at(db))):
         session = catalog.describe(project, db, hit.key)
         if os.path.exists(session["transcript"]):
             hit.line = catalog.position(db, hit.key, hit.line)

@@ -1,8 +1,10 @@
 """Cutting one long text down to the passages that matter most."""
 
-from knowledge_graph.entries import blocks, prose
-from knowledge_graph.runtime import terms, tokens
-from knowledge_graph.search.excerpts import excerpt
+from knowledge_graph.documents import blocks
+from knowledge_graph.documents.excerpts import excerpt
+from knowledge_graph.entries import prose
+from knowledge_graph.runtime.search import terms
+from knowledge_graph.runtime.text import tokens
 
 _PASSAGE_TOKENS = 250
 

@@ -5,10 +5,11 @@ import sqlite3
 import time
 from contextlib import ExitStack
 
-from knowledge_graph import config, index
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import config, index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import semantic, vectors
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.search import query, semantic, vectors
+from knowledge_graph.search import query
 from knowledge_graph.sessions import indexing, switch
 
 

@@ -5,20 +5,21 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from knowledge_graph import index, tree
-from knowledge_graph.entries import indexing
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index, tree
+from knowledge_graph.documents import store
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.mining import history
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
-from knowledge_graph.runtime.rules import RULES_FOLDER
-from knowledge_graph.search import skill_source, store
+from knowledge_graph.search import skill_source
 
 _BATCH = 200
 
 
 def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
     # Listing every file is too slow for each query, so new names wait for their commit.
-    return index.fingerprint_of(db, indexing.PART) + index.fingerprint_of(db, history.PART)
+    return index.fingerprint_of(db, rule_index.PART) + index.fingerprint_of(db, history.PART)
 
 
 def _update(project: Project, db: sqlite3.Connection) -> None:
@@ -60,7 +61,7 @@ def _document(db: sqlite3.Connection, path: str, stamp: str, files: list[str]) -
     return store.Document(
         "node",
         path,
-        _passages(text, module, indexing.select(db, "path = ?", path), skill),
+        _passages(text, module, rule_index.select(db, "path = ?", path), skill),
         path,
         title=skill.name if skill else title,
         names=[skill.description] if skill else [each for each in scope if each != module],
@@ -74,7 +75,7 @@ def _document(db: sqlite3.Connection, path: str, stamp: str, files: list[str]) -
 def _passages(
     text: str, module: str, rules: list[Entry], skill: skill_source.Header | None
 ) -> Iterator[store.Passage]:
-    from knowledge_graph.entries import blocks  # markdown-it loads slowly.
+    from knowledge_graph.documents import blocks  # markdown-it loads slowly.
 
     if skill:
         yield skill.passage
@@ -110,5 +111,5 @@ def _rule_passage(rule: Entry, heading: str) -> store.Passage:
 
 
 PART = index.Part(
-    "node documents", "", _fingerprint, _update, (store.PART, indexing.PART, history.PART)
+    "node documents", "", _fingerprint, _update, (store.PART, rule_index.PART, history.PART)
 )

@@ -8,16 +8,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from knowledge_graph import index
-from knowledge_graph.entries import indexing, markup, nodes
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import catalog
-from knowledge_graph.notes import indexing as note_source
+from knowledge_graph.catalog import note_catalog, note_index, rule_index
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents.excerpts import excerpt
+from knowledge_graph.documents.semantic import Meaning
+from knowledge_graph.entries import markup, nodes
 from knowledge_graph.notes.model import CATEGORIES, known_category
 from knowledge_graph.notes.parser import tags_of
-from knowledge_graph.runtime import finding, links, terms, usage
-from knowledge_graph.runtime.finding import Hit
+from knowledge_graph.packs import verified_files
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.search import retrieval, terms, usage
+from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.search import (
     commit_source,
     conversations,
@@ -25,12 +28,9 @@ from knowledge_graph.search import (
     skill_source,
     unanswered,
 )
-from knowledge_graph.search.excerpts import excerpt
-from knowledge_graph.search.semantic import Meaning
-from knowledge_graph.sharing.packs import indexing as packs
 
 # Every source of documents in the project's index.
-PARTS = (node_source.PART, note_source.PART, skill_source.PART, commit_source.PART)
+PARTS = (node_source.PART, note_index.PART, skill_source.PART, commit_source.PART)
 KINDS = ("node", "rule", "note", "skill", *conversations.KINDS)
 LIMIT = 8
 NOT_COVERED = "Nothing here covers this question."
@@ -64,7 +64,7 @@ class Search:
     def __init__(
         self,
         project: Project,
-        notes: catalog.Catalog,
+        notes: note_catalog.Catalog,
         said: conversations.Conversations,
         options: Options,
     ) -> None:
@@ -83,7 +83,7 @@ class Search:
         limit, diverse = self.options.limit, self.options.diverse
         wanted = limit * 3 if diverse else limit
         near = self._meaning.to(question)
-        found = finding.find(
+        found = retrieval.find(
             self.notes.stores, question, wanted, self._labels, nearness=near, used=self._used
         )
         return _diversified(found, limit) if diverse else found
@@ -152,7 +152,7 @@ def opened(project: Project, options: Options | None = None) -> Iterator[Search]
     kinds = (options.kinds or None) if options and is_open else ()
     with (
         index.current(project, *PARTS) as db,
-        catalog.beside(project, db) as notes,
+        note_catalog.beside(project, db) as notes,
         conversations.opened(project, kinds) as said,
     ):
         yield Search(project, notes, said, options or Options(semantic=False))
@@ -174,7 +174,7 @@ def problems(db: sqlite3.Connection) -> list[str]:
     """A sentence for each file that could not be read, and so cannot be found."""
     skills = "SELECT json_extract(data, '$.problem') FROM documents WHERE kind = 'skill'"
     of_skills = [row[0] for row in db.execute(skills) if row[0]]
-    return indexing.problems(db) + packs.problems(db) + of_skills
+    return rule_index.problems(db) + verified_files.problems(db) + of_skills
 
 
 def _merged(written: list[Hit], said: list[Hit]) -> list[Hit]:

@@ -6,15 +6,17 @@ import sqlite3
 from contextlib import suppress
 from typing import Any
 
-from knowledge_graph import files, index
-from knowledge_graph.entries import indexing, nodes, references
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import catalog, writing
-from knowledge_graph.notes.shelf import ENDINGS
-from knowledge_graph.runtime import events, rules
+from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.catalog.shelf import ENDINGS
+from knowledge_graph.core import files, index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import nodes, references
+from knowledge_graph.notes import writing
+from knowledge_graph.packs import layout
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.search import conversations, skill_source
-from knowledge_graph.sharing.packs import layout
 
 Reading = dict[str, Any]
 
@@ -23,8 +25,8 @@ _OUR_COMMENT = re.compile(r"[ \t]*<!-- kg .*-->[ \t]*")
 
 def by_id(project: Project, name: str) -> Reading | None:
     """The rule or skill with this id."""
-    with index.current(project, indexing.PART, skill_source.PART) as db:
-        if entries := indexing.select(db, "id = ?", name):
+    with index.current(project, rule_index.PART, skill_source.PART) as db:
+        if entries := rule_index.select(db, "id = ?", name):
             entry = entries[0]
             _note_opened(project, entry.path, {entry.id: entry.digest})
             fields = ("id", "kind", "status", "section", "module", "path", "line", "evidence")
@@ -44,7 +46,7 @@ def by_id(project: Project, name: str) -> Reading | None:
 
 def note(project: Project, name: str) -> Reading | None:
     """The note or candidate note with this id or path, front matter and all."""
-    with catalog.opened(project) as notes:
+    with note_catalog.opened(project) as notes:
         found = notes.get(name) or notes.at(name) or notes.waiting(name)
     if not found:
         return None
@@ -65,7 +67,7 @@ def node(project: Project, path: str, names: tuple[str, ...] = rules.NODE_NAMES)
     found = _of_pack(project, asked) or nodes.nearest(project, asked, names)
     if not found:
         return None
-    with index.current(project, indexing.PART) as db:
+    with index.current(project, rule_index.PART) as db:
         text = _as_served(db, found, rules.retired_ids(project))
         applying = [each for module in lineage(asked) for each in rules.nodes_of(db, module)]
     # Codex follows no `@` link, and Claude Code none that starts from the root.
@@ -120,7 +122,7 @@ def _of_pack(project: Project, path: str) -> nodes.Node | None:
     """From the index, which has only the text that was verified and is trusted."""
     if not layout.split(path)[0]:
         return None
-    with index.current(project, indexing.PART) as db:
+    with index.current(project, rule_index.PART) as db:
         row = db.execute("SELECT path, module, text FROM nodes WHERE path = ?", (path,)).fetchone()
     return nodes.Node(*row) if row else None
 

@@ -5,11 +5,11 @@ import re
 import sqlite3
 from dataclasses import dataclass
 
-from knowledge_graph import files, index
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import files, index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import store
 from knowledge_graph.runtime import localfiles, userdata
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.search import store
 
 _FILE = "SKILL.md"
 _OURS = "knowledge-graph"
@@ -28,7 +28,7 @@ class Header:
 
 def header(path: str, text: str) -> Header | None:
     """What a SKILL.md says of itself; None for another file, or one that says nothing."""
-    from knowledge_graph.entries import blocks  # markdown-it loads slowly.
+    from knowledge_graph.documents import blocks  # markdown-it loads slowly.
 
     if os.path.basename(path).lower() != _FILE.lower():
         return None

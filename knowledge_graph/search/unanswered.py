@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from knowledge_graph.runtime import jsonio, localfiles, masking, terms
+from knowledge_graph.runtime import jsonio, localfiles
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.search import terms
+from knowledge_graph.runtime.text import masking
 
 LOG_FILE = "unanswered.jsonl"
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from knowledge_graph.dates import ALWAYS, Period
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core.dates import ALWAYS, Period
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.transcripts import summary
 from knowledge_graph.sessions import indexing, ownership, passages, switch
 

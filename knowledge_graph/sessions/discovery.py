@@ -9,7 +9,7 @@ from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path
 
-from knowledge_graph import config, index
+from knowledge_graph.core import config, index
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.transcripts import consent, cursor, reading
 from knowledge_graph.runtime.transcripts.rows import Rows

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import handoffs
+from knowledge_graph import snapshots
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import vectors
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import consent
-from knowledge_graph.search import vectors
 from knowledge_graph.sessions import catalog, harvest, indexing, switch
-from knowledge_graph.sharing import snapshots
 
 
 def forget(project: Project, typed_ids: Sequence[str]) -> list[str]:

@@ -3,9 +3,10 @@
 import time
 from typing import Any
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import git, handoffs
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import handing
 from knowledge_graph.runtime.transcripts.turns import Origin
 from knowledge_graph.sessions import catalog, discovery, indexing, switch

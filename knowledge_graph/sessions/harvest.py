@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import get_args
 
-from knowledge_graph import index
-from knowledge_graph.entries import candidates, ledger, lifecycle, prose, similar
+from knowledge_graph.core import index
+from knowledge_graph.entries import candidates, prose, similar
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry
+from knowledge_graph.lifecycle import entry_actions, ledger
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import indexing, lessons
 
@@ -75,7 +76,7 @@ def _keep_waiting(project: Project, rankings: Sequence[Iterator[Candidate]]) -> 
         for ranking in rankings:
             undecided = (c for c in ranking if c.entry.id not in others and _is_new(book, c.entry))
             for candidate in islice(undecided, MAX_WAITING):
-                lifecycle.offer(book, candidate)
+                entry_actions.offer(book, candidate)
                 ours.discard(candidate.entry.id)
         for entry_id in ours:
             book.drop(entry_id)

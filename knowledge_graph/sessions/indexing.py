@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from knowledge_graph import index, locks
-from knowledge_graph.files import printable
+from knowledge_graph.core import index, locks
+from knowledge_graph.core.files import printable
+from knowledge_graph.documents import store
 from knowledge_graph.runtime import userdata
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.transcripts import keeping
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Turn
-from knowledge_graph.search import store
 from knowledge_graph.sessions import discovery, passages
 from knowledge_graph.sessions.source import Source
 

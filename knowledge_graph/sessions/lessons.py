@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from knowledge_graph import tree
+from knowledge_graph.core import tree
 from knowledge_graph.entries import scopes
 from knowledge_graph.entries.model import new_id
-from knowledge_graph.guard import recurring
-from knowledge_graph.runtime import masking, mentions, tokens
-from knowledge_graph.runtime.guard import diagnostics, solutions
+from knowledge_graph.lifecycle import recurring_errors
+from knowledge_graph.runtime.commands import diagnostics, mentions
+from knowledge_graph.runtime.guard import solutions
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
-from knowledge_graph.runtime.sections import MARKER
+from knowledge_graph.runtime.text import masking, tokens
+from knowledge_graph.runtime.text.sections import MARKER
 from knowledge_graph.runtime.transcripts import keeping
 from knowledge_graph.runtime.transcripts.turns import Turn
 from knowledge_graph.sessions import repairs, statements
@@ -53,7 +54,7 @@ def repaired(project: Project, turns: Iterable[Turn]) -> Iterator[Lesson]:
             # With the id that hooks give it, an error is one candidate whoever saw it.
             fixed = module_of(repair.files[0]) if repair.files else ROOT_MODULE
             key = solutions.key_of(problem.message)
-            lesson_id = recurring.entry_id(fixed, key, problem.details["file"])
+            lesson_id = recurring_errors.entry_id(fixed, key, problem.details["file"])
             module = _module(project, repair.files)
             if masking.MASK not in text:
                 yield Lesson(lesson_id, "failure", text, module, int(repair.failure.time))

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator
 
+from knowledge_graph.documents.store import Passage
 from knowledge_graph.runtime.transcripts.turns import Turn
-from knowledge_graph.search.store import Passage
 from knowledge_graph.sessions.scopes import scopes_of
 
 PASSAGE_CHARS = 900

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from knowledge_graph import dates
-from knowledge_graph.runtime import finding
+from knowledge_graph.core import dates
+from knowledge_graph.documents.excerpts import excerpt
+from knowledge_graph.documents.semantic import Meaning
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.search.excerpts import excerpt
-from knowledge_graph.search.semantic import Meaning
+from knowledge_graph.runtime.search import retrieval
 from knowledge_graph.sessions import catalog, indexing, repairs
 
 ROLES = ("user", "assistant", "tool")
@@ -75,7 +75,7 @@ def _search(
     labels = [[f"scope:{s}" for s in filters.scopes], [f"role:{r}" for r in filters.roles]]
     period = filters.period[0], min(filters.period[1], asked_at(db))
     dated = None if period == dates.ALWAYS else period
-    for hit in finding.find([db], question, limit, labels, dated, nearness=meaning.to(question)):
+    for hit in retrieval.find([db], question, limit, labels, dated, nearness=meaning.to(question)):
         yield catalog.describe(project, db, hit.key) | {
             "excerpt": excerpt(hit.text, hit.words.terms)[0],
             "score": round(hit.score, 4),

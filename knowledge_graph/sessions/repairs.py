@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from knowledge_graph.runtime import filekinds, shell, tokens
-from knowledge_graph.runtime.guard import runs
+from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.commands import runs, shell
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.transcripts.turns import Turn
 
 # Further on, too much else has happened to say what the fix was.

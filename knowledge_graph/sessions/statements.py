@@ -2,7 +2,8 @@
 
 import re
 
-from knowledge_graph.runtime import signals, tokens
+from knowledge_graph.runtime.session import signals
+from knowledge_graph.runtime.text import tokens
 
 _LEAST_TOKENS, _MOST_TOKENS = 2, 70
 

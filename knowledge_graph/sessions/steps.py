@@ -3,8 +3,8 @@
 import sqlite3
 import time
 
-from knowledge_graph import index
-from knowledge_graph.entries.indexing import PART as ENTRIES
+from knowledge_graph.catalog.rule_index import PART as ENTRIES
+from knowledge_graph.core import index
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import harvest, indexing, switch
 

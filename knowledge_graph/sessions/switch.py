@@ -6,8 +6,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from knowledge_graph import config, files, user
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import config, files, user
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime import userdata
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.transcripts import consent

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from knowledge_graph.runtime import handoffs
-from knowledge_graph.runtime.sections import MARKER
-from knowledge_graph.wording import day
+from knowledge_graph.core.phrases import day
+from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.text.sections import MARKER
 
 Fields = Mapping[str, Any]
 

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import formats, masking
-from knowledge_graph.sharing import limits
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime import formats
+from knowledge_graph.runtime.text import masking
 from knowledge_graph.sharing.portable import Json, NoteFile, Rule, Stated, Waiting, Withdrawal
 
 FORMAT = "knowledge-graph"

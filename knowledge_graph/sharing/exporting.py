@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from knowledge_graph import journal
-from knowledge_graph.entries import indexing, ledger
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import journal
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
+from knowledge_graph.lifecycle import ledger
 from knowledge_graph.runtime import localfiles
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import bundle, gathering, vault
@@ -27,7 +28,7 @@ def export(
     texts = {"": text_of(found)} if form == "json" else vault.pages(found)
     journal.write({str(target.absolute() / n): printable(t).encode() for n, t in texts.items()})
     with ledger.opened(project) as book:
-        prose = len(indexing.select(book.db, "origin = 'prose'"))
+        prose = len(rule_index.select(book.db, "origin = 'prose'"))
     told = {"personal": sum(note.personal for note in found.notes), "prose": prose}
     where = {"path": str(target), "format": form}
     return where | {"counts": found.counts, "refused": found.refused} | told

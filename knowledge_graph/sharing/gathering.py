@@ -1,9 +1,11 @@
 """Reading what a project knows into the form in which it travels."""
 
-from knowledge_graph.entries import candidates, folders, indexing, withdrawals
-from knowledge_graph.entries.ledger import Ledger
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.catalog.shelf import Shelf
+from knowledge_graph.core import folder_kinds
+from knowledge_graph.entries import candidates, withdrawals
 from knowledge_graph.graph import stated
-from knowledge_graph.notes.shelf import Shelf
+from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.portable import NoteFile, Rule, Stated, Waiting, Withdrawal
 
@@ -11,7 +13,7 @@ from knowledge_graph.sharing.portable import NoteFile, Rule, Stated, Waiting, Wi
 def gather(book: Ledger, private: bool = True) -> Bundle:
     """Without `private`, only what git would hold. The user's own prose and records stay put."""
     links, problems = stated.read(book.project)
-    bundle = Bundle(rules=rules_of(book), refused=[*indexing.problems(book.db), *problems])
+    bundle = Bundle(rules=rules_of(book), refused=[*rule_index.problems(book.db), *problems])
     bundle.links = [Stated(link) for link in sorted(links)]
     records = withdrawals.records(book.project)
     bundle.withdrawals = sorted(map(Withdrawal, records), key=lambda e: str(e.as_json()))
@@ -26,14 +28,14 @@ def gather(book: Ledger, private: bool = True) -> Bundle:
 def rules_of(book: Ledger) -> list[Rule]:
     """The admitted rules of ours, in an order that does not depend on which file holds them."""
     texts = dict(book.db.execute("SELECT path, text FROM nodes").fetchall())
-    ours = indexing.select(book.db, "origin != 'prose' AND status = 'admitted'")
+    ours = rule_index.select(book.db, "origin != 'prose' AND status = 'admitted'")
     rules = {entry.id: Rule.of(entry, texts[entry.path]) for entry in ours}
     return sorted(rules.values(), key=_order)
 
 
 def _order(rule: Rule) -> tuple[object, ...]:
     """A node's rules keep their order. Other rules have a file each, named by their id."""
-    has_own_file = len(rule.modules) > 1 or folders.is_shipped(rule.modules[0])
+    has_own_file = len(rule.modules) > 1 or folder_kinds.is_shipped(rule.modules[0])
     return rule.modules, rule.name if has_own_file else rule.entry.section
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from knowledge_graph import journal
-from knowledge_graph.entries import ledger
+from knowledge_graph import snapshots
+from knowledge_graph.core import journal, limits
+from knowledge_graph.lifecycle import ledger
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import limits, planning, snapshots, sources
+from knowledge_graph.sharing import planning, sources
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from knowledge_graph.notes import catalog
+from knowledge_graph.catalog import note_catalog
 from knowledge_graph.runtime.project import Project
 
 Tree = Mapping[str, str]
@@ -43,7 +43,7 @@ def merged(base: Tree, ours: Tree, theirs: Tree) -> dict[str, str]:
 def conflicts(project: Project) -> list[dict[str, Any]]:
     """Each copy that still lies beside its note. Every machine lists them, until one is deleted."""
     query = "SELECT id, path, title FROM notes WHERE status = 'admitted' AND path GLOB ? ORDER BY 2"
-    with catalog.opened(project) as notes:
+    with note_catalog.opened(project) as notes:
         return [
             dict(note) | {"copy": dict(copy)}
             for db in (shelf.db for shelf in notes.shelves if shelf.personal)

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from knowledge_graph import files
-from knowledge_graph.errors import UserError
+from knowledge_graph.catalog.shelf import ENDINGS
+from knowledge_graph.core import files, limits, remotes
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.notes.model import MAX_BYTES
-from knowledge_graph.notes.shelf import ENDINGS
-from knowledge_graph.runtime import git, handoffs, localfiles, masking, notes, userdata
+from knowledge_graph.runtime import git, localfiles, userdata
+from knowledge_graph.runtime.knowledge import notes
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import limits, remotes
+from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.text import masking
 
 NOTES = "notes"
 HANDOFFS = "handoffs"

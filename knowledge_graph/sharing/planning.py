@@ -6,18 +6,19 @@ import posixpath
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
-from knowledge_graph import changes
+from knowledge_graph.catalog.shelf import Shelf
+from knowledge_graph.core import changes
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import candidates, nodes, placement, withdrawals
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.editor import NodeFull
-from knowledge_graph.entries.ledger import Ledger
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
 from knowledge_graph.graph import stated
 from knowledge_graph.guard import proof
-from knowledge_graph.notes import frontmatter, parser
-from knowledge_graph.notes.shelf import Shelf
-from knowledge_graph.runtime import notes, rules
+from knowledge_graph.lifecycle.ledger import Ledger
+from knowledge_graph.notes import parser
+from knowledge_graph.runtime.knowledge import notes, rules
 from knowledge_graph.sharing import gathering
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.portable import NoteFile, Rule, Stated, Waiting, Withdrawal

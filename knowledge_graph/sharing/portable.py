@@ -6,31 +6,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, get_args
 
+from knowledge_graph.catalog.shelf import ENDINGS
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile, printable
+from knowledge_graph.core.limits import check_module, field, texts
 from knowledge_graph.entries import candidates, checks, scopes
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.model import ID_FORM, Entry, Origin, Section
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile, printable
 from knowledge_graph.graph import stated
 from knowledge_graph.graph.model import Link
 from knowledge_graph.notes import parser, writing
 from knowledge_graph.notes.model import Note
-from knowledge_graph.notes.shelf import ENDINGS
-from knowledge_graph.runtime import masking
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.sharing import limits
+from knowledge_graph.runtime.text import masking
 
 Json = Mapping[str, Any]
 
 _COMMIT = re.compile(r"[0-9a-f]{7,40}")
 _END_OF_TIME = 1e11
-_TYPE_NAMES = {
-    str: "text",
-    int: "a whole number",
-    list: "a list",
-    dict: "an object",
-    bool: "true or false",
-}
 
 
 @dataclass(frozen=True)
@@ -189,23 +183,6 @@ class Stated:
         refuse_secret(f"{self.link.sentence}\n{self.link.reason}\n{self.link.by}")
 
 
-def field(data: object, key: str, kind: type, default: object = None) -> Any:
-    """The value of `key`, which is required unless it has a default."""
-    if not isinstance(data, dict):
-        raise UserError("It should be an object.")
-    value = default if data.get(key) is None else data[key]
-    if not isinstance(value, kind):
-        raise UserError(f"Its `{key}` should be {_TYPE_NAMES[kind]}.")
-    return printable(value) if isinstance(value, str) else value
-
-
-def texts(data: object, key: str) -> tuple[str, ...]:
-    values = field(data, key, list, [])
-    if not all(isinstance(value, str) for value in values):
-        raise UserError(f"Its `{key}` should be a list of texts.")
-    return tuple(map(printable, values))
-
-
 def refuse_secret(text: str, file: str = "") -> None:
     """If `text` is that of a `file`, the line is named."""
     if kind := masking.find_secret(text):
@@ -219,10 +196,6 @@ def _choice(data: Json, key: str, choices: tuple[str, ...], default: str) -> Any
     if (value := field(data, key, str, default)) not in choices:
         raise UserError(f"Its `{key}` should be one of {', '.join(choices)}.")
     return value
-
-
-def check_module(name: str) -> str:
-    return name if name == ROOT_MODULE else limits.inner_path(name)
 
 
 def _check_record(entry_id: str, data: Json) -> None:

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from knowledge_graph import caches, journal
-from knowledge_graph.entries import ledger, nodes
+from knowledge_graph import snapshots
+from knowledge_graph.core import caches, journal, limits
+from knowledge_graph.entries import nodes
 from knowledge_graph.eventlog import rotation
-from knowledge_graph.runtime import events, rules
+from knowledge_graph.lifecycle import ledger
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import limits, snapshots
 
 Report = dict[str, Any]
 

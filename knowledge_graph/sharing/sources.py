@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.sharing import bundle, limits, vault
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.sharing import bundle, vault
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import claude_code, cursor, markdown, mcp_memory, mem0
 

@@ -12,11 +12,12 @@ from urllib.request import url2pathname
 
 from filelock import Timeout
 
-from knowledge_graph import config, files, locks
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import autosync, formats, git, localfiles, userdata
+from knowledge_graph.core import config, files, limits, locks, remotes
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime import formats, git, localfiles, userdata
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import limits, merging, mirrors, remotes
+from knowledge_graph.runtime.upkeep import autosync
+from knowledge_graph.sharing import merging, mirrors
 
 VERSION = 1
 NO_REMOTE = (

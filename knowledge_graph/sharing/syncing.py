@@ -9,12 +9,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from knowledge_graph import journal
-from knowledge_graph.errors import UserError
-from knowledge_graph.runtime import autosync, formats, localfiles
-from knowledge_graph.sharing import limits, merging, mirrors, remotes, sync_state
+from knowledge_graph.core import journal, limits, remotes
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.remotes import Blob, Remote
+from knowledge_graph.runtime import formats, localfiles
+from knowledge_graph.runtime.upkeep import autosync
+from knowledge_graph.sharing import merging, mirrors, sync_state
 from knowledge_graph.sharing.mirrors import Local, Mirrors
-from knowledge_graph.sharing.remotes import Blob, Remote
 from knowledge_graph.sharing.sync_state import VERSION
 
 Report = dict[str, Any]

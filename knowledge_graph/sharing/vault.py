@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks, markup
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import frontmatter, parser
+from knowledge_graph.notes import parser
 from knowledge_graph.notes.model import slug
-from knowledge_graph.sharing import bundle, limits
+from knowledge_graph.sharing import bundle
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import markdown
 from knowledge_graph.sharing.portable import NoteFile, Rule

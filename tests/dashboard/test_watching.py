@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from knowledge_graph import watching
+from knowledge_graph.core import file_watcher
 from tests.dashboard.support import propose, shop
 
 
@@ -18,7 +18,7 @@ def until(project):
     stop = threading.Event()
     deadline = threading.Timer(60, stop.set)
     deadline.start()
-    batches = watching.changes(project.project, stop)
+    batches = file_watcher.changes(project.project, stop)
     assert next(batches) == set()
 
     def wait(wanted):
@@ -73,8 +73,8 @@ def test_polling_takes_over_when_the_system_has_no_watch_left(project, monkeypat
     def refuse(*_, **__):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr(watching.Observer, "schedule", refuse)
-    monkeypatch.setattr(watching, "_POLL_SECONDS", 0.1)
+    monkeypatch.setattr(file_watcher.Observer, "schedule", refuse)
+    monkeypatch.setattr(file_watcher, "_POLL_SECONDS", 0.1)
     until = request.getfixturevalue("until")
     project.write("auth/jwt/keys.py", "KEY = 1\n")
     assert until("auth/jwt/keys.py") == {"auth/jwt/keys.py"}

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile
 from knowledge_graph.entries import markup, parser
 from knowledge_graph.entries.editor import Editor, NodeFull
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile
 
 PIECES = [
     "# Title",

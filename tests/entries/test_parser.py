@@ -2,8 +2,9 @@ import codecs
 
 import pytest
 
-from knowledge_graph.entries import blocks, parser
-from tests.entries.test_indexing import indexed
+from knowledge_graph.documents import blocks
+from knowledge_graph.entries import parser
+from tests.catalog.test_rule_index import indexed
 
 GUIDE = """\
 ---

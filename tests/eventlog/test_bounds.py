@@ -6,10 +6,11 @@ import time
 from knowledge_graph.entries import candidates, past
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.eventlog import tidying
-from knowledge_graph.runtime import agentstate, rules
+from knowledge_graph.runtime import agentstate
 from knowledge_graph.runtime.guard import solutions
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.search import unanswered
+from knowledge_graph.tasks import expired_data
 
 DATA = ".knowledge-graph"
 
@@ -41,19 +42,19 @@ def test_a_refresh_removes_old_drafts_and_old_sessions_only(folder):
 def test_a_session_that_never_ends_keeps_only_its_latest_tally(folder):
     tally = agentstate.Tally(folder.project, "s")
     tally.add(*["w:edit"] * 50_000, "mark", "w:new")
-    tidying.tidy(folder.project)
+    expired_data.tidy(folder.project)
     assert len(folder.read(f"{DATA}/agents/s.tally")) <= 64_000
     assert tally.since("mark") == ["w:new"]
 
 
 def test_the_weakest_mined_candidates_go_and_stated_ones_stay(folder, monkeypatch):
-    monkeypatch.setattr(tidying, "KEPT_CANDIDATES", 2)
+    monkeypatch.setattr(expired_data, "KEPT_CANDIDATES", 2)
     days = {"new": 1, "newer": 0, "old": 300, "stated": 900}
     for name, ago in days.items():
         entry = Entry(name, name, ".", origin="stated" if name == "stated" else "failure")
         seen = Sighting(int(time.time()) - ago * 86_400)
         candidates.save(folder.project, Candidate(entry, (seen,)))
-    tidying.tidy(folder.project)
+    expired_data.tidy(folder.project)
     assert sorted(rules.waiting(folder.project)) == ["new", "newer", "stated"]
 
 

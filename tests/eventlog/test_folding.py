@@ -5,10 +5,13 @@ import random
 import time
 from pathlib import Path
 
-from knowledge_graph import caches, index, status
-from knowledge_graph.eventlog import folded, folding
-from knowledge_graph.mining import burst_tables, bursts, failures
-from knowledge_graph.runtime import background, events, localfiles, usage
+from knowledge_graph.core import caches, index
+from knowledge_graph.eventlog import burst_tables, folded, folding
+from knowledge_graph.mining import bursts, failures
+from knowledge_graph.runtime import events, localfiles
+from knowledge_graph.runtime.search import usage
+from knowledge_graph.runtime.upkeep import background
+from knowledge_graph.tasks import status
 from tests.eventlog.support import errors, fill, log, push_out, rotate, size_of_log
 
 FILES = [f"{module}/{name}.py" for module in ("api", "auth", "db") for name in "ab"]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.eventlog import folded
 from knowledge_graph.mining import bursts
 from knowledge_graph.runtime import events, faults, localfiles

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from knowledge_graph import user
+from knowledge_graph.core import user
 from knowledge_graph.runtime import userdata
 
 V1 = Path(__file__).with_name("v1")

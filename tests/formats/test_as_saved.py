@@ -5,11 +5,11 @@ import unicodedata
 
 import pytest
 
-from knowledge_graph import config
+from knowledge_graph.core import config
 from knowledge_graph.entries.model import new_id
 from knowledge_graph.graph import stated
 from knowledge_graph.notes import parser
-from knowledge_graph.runtime import links
+from knowledge_graph.runtime.knowledge import links
 
 EDITED = ("config.yaml", "accepted.txt", "notes/*/*.md", "withdrawn/*", "links/*/*")
 

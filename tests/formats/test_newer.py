@@ -5,9 +5,10 @@ import zipfile
 
 import pytest
 
-from knowledge_graph.runtime import faults, handoffs
+from knowledge_graph import snapshots
+from knowledge_graph.runtime import faults
 from knowledge_graph.runtime.guard import solutions
-from knowledge_graph.sharing import snapshots
+from knowledge_graph.runtime.session import handoffs
 from tests.sharing.machines import bare
 
 NEWER = (

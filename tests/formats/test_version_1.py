@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.claude_writer import ClaudeWriter
-from knowledge_graph import config, user
+from knowledge_graph.core import config, user
 from knowledge_graph.eventlog import folded
 from tests.hooks.support import bash
 from tests.sharing.machines import Machine, bare

@@ -5,7 +5,7 @@ import pytest
 
 from knowledge_graph.entries.draft import Draft
 from knowledge_graph.graph import stated
-from knowledge_graph.runtime import links as runtime_links
+from knowledge_graph.runtime.knowledge import links as runtime_links
 from tests.graph.support import chain, ids, links, modules, note
 from tests.hooks.support import API_RULE, fire, read, teach
 from tests.server.support import call

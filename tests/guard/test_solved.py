@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge_graph.runtime.guard import diagnostics, runs
+from knowledge_graph.runtime.commands import diagnostics, runs
 from tests.guard.support import apply
 from tests.hooks.support import bash, fire
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.guard import fixes as mining
 from knowledge_graph.runtime.guard import hunks
 from tests.guard.support import (

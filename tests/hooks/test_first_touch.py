@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from knowledge_graph.runtime import events, tokens
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.text import tokens
 from tests.hooks.support import API_RULE, AUTH_RULE, ROOT_RULE, bash, edit, fire, read, teach
 
 

@@ -2,7 +2,8 @@
 
 import time
 
-from knowledge_graph.runtime import brief, tokens
+from knowledge_graph.runtime.session import brief
+from knowledge_graph.runtime.text import tokens
 from tests.hooks.support import (
     API_RULE,
     AUTH_RULE,

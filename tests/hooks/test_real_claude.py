@@ -2,7 +2,8 @@
 
 import pytest
 
-from knowledge_graph.runtime import brief, events, faults
+from knowledge_graph.runtime import events, faults
+from knowledge_graph.runtime.session import brief
 from tests.hooks.real import run_claude
 from tests.hooks.support import API_RULE, AUTH_RULE, ROOT_RULE, bash, logged, waiting_for_refresh
 

@@ -1,6 +1,7 @@
 import pytest
 
-from knowledge_graph.runtime import settings, signals
+from knowledge_graph.runtime import settings
+from knowledge_graph.runtime.session import signals
 from tests.hooks.support import edit, prompt, read
 
 UPDATE, REMEMBER = "/knowledge-graph update", "/knowledge-graph remember"

@@ -1,8 +1,8 @@
 import threading
 
-from knowledge_graph import refresh
 from knowledge_graph.installer import learning
-from knowledge_graph.runtime import background
+from knowledge_graph.runtime.upkeep import background
+from knowledge_graph.tasks import refresh
 from tests.installer.support import give_history
 
 

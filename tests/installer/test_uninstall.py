@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from knowledge_graph.runtime import background, userdata
+from knowledge_graph.runtime import userdata
+from knowledge_graph.runtime.upkeep import background
 from tests.installer.support import CODEX_CONFIG, LOCAL_SETTINGS, SETTINGS, settings, snapshot
 
 SKILL = ".claude/skills/knowledge-graph/SKILL.md"

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks import histories, prediction
 from knowledge_graph.mining import calibration
-from knowledge_graph.runtime import predict
+from knowledge_graph.runtime.prediction import predict
 from tests.sandbox import Sandbox
 
 PAIRS = [(f"left{n}/a{n}.txt", f"right{n}/b{n}.txt") for n in range(8)]

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge_graph import index
+from knowledge_graph.core import index
 from knowledge_graph.mining import imports, replay
 
 

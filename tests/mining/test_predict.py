@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from knowledge_graph import caches
-from knowledge_graph.runtime import events, lookup, predict
+from knowledge_graph.core import caches
+from knowledge_graph.runtime import events, lookup
+from knowledge_graph.runtime.prediction import predict
 from tests.sandbox import Sandbox
 
 

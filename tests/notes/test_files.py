@@ -2,7 +2,7 @@
 
 import pytest
 
-from knowledge_graph.notes.shelf import Shelf
+from knowledge_graph.catalog.shelf import Shelf
 
 FOLDER = ".knowledge/notes"
 OBSIDIAN = """---

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from knowledge_graph import config, dates
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import config, dates
+from knowledge_graph.core.errors import UserError
 
 NOTE = ".knowledge/notes/notes/a.md"
 

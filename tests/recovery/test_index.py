@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from knowledge_graph.runtime import background
+from knowledge_graph.runtime.upkeep import background
 from tests.hooks.support import API_RULE, fire, read, send
 from tests.recovery.support import (
     assert_hooks_know_it_all,

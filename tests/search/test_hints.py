@@ -1,7 +1,8 @@
 import pytest
 
 from hooks import hint
-from knowledge_graph.runtime import background, usage
+from knowledge_graph.runtime.search import usage
+from knowledge_graph.runtime.upkeep import background
 from tests.hooks.support import bash, fire, prompt, read
 
 RULE = "Never compare refresh tokens with the equality operator"

@@ -9,7 +9,7 @@ import sys
 import pytest
 from mcp import MCPError, StdioServerParameters
 
-from knowledge_graph.runtime import tokens
+from knowledge_graph.runtime.text import tokens
 from mcp_server.binding import PAUSED, REPLY_TOKENS
 from tests.hooks.support import API_RULE, ROOT_RULE, bash, edit
 from tests.server.support import call, connected, resource

@@ -2,7 +2,7 @@
 
 import json
 
-from knowledge_graph import user
+from knowledge_graph.core import user
 
 KEY = "ghp_" + "a1B2" * 9
 

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from knowledge_graph.runtime import handoffs
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import handing
 from tests.hooks.support import edit, fire
 from tests.server.support import call

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge_graph.guard import recurring
+from knowledge_graph.lifecycle import recurring_errors
 from knowledge_graph.sessions import harvest, statements
 from tests.hooks import support as hooks
 from tests.sessions.support import KEY, harvested, lessons, stored_bytes
@@ -133,7 +133,7 @@ def test_an_error_that_hooks_saw_too_is_one_candidate(project, session):
         hooks.bash(project, "pytest -q", **same)
         (candidate,) = harvested(project)
     assert candidate["sessions"] == 2
-    assert [each.entry.id for each in recurring.found(project.project)] == [candidate["id"]]
+    assert [each.entry.id for each in recurring_errors.found(project.project)] == [candidate["id"]]
 
 
 def test_a_pipe_does_not_hide_a_failure(project, session):

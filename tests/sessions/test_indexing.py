@@ -2,7 +2,7 @@ import json
 import shutil
 import tracemalloc
 
-from knowledge_graph import user
+from knowledge_graph.core import user
 from knowledge_graph.runtime.transcripts import keeping, rows
 from tests.sessions.support import KEY, configure, found, stored_bytes, turns
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from benchmarks.claude_writer import ClaudeWriter
-from knowledge_graph import user
+from knowledge_graph.core import user
 from tests.sandbox import Sandbox
 from tests.server.support import call, connected
 from tests.sessions.support import configure, found, stored_bytes

@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from knowledge_graph import user
-from knowledge_graph.runtime import notes
+from knowledge_graph.core import user
+from knowledge_graph.runtime.knowledge import notes
 from tests.conftest import GIT_CONFIG
 from tests.sandbox import Sandbox
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from knowledge_graph.sharing import limits
+from knowledge_graph.core import limits
 from tests.sandbox import Sandbox
 
 NOTES = ".knowledge/notes"

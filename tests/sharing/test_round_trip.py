@@ -6,13 +6,13 @@ from itertools import count
 
 import pytest
 
-from knowledge_graph.entries import ledger
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry, new_id
 from knowledge_graph.graph import stated
 from knowledge_graph.graph.model import STATED_TYPES, Link
+from knowledge_graph.lifecycle import ledger
 from knowledge_graph.notes import writing
-from knowledge_graph.runtime.notes import personal_folder
+from knowledge_graph.runtime.knowledge.notes import personal_folder
 from tests.sandbox import Sandbox
 
 MODULES = (".", "api", "api/my dir", "模块", "docs")

@@ -11,10 +11,13 @@ from contextlib import suppress
 
 import pytest
 
-from knowledge_graph.runtime import autosync, background, faults, handoffs
+from knowledge_graph.core import remotes
+from knowledge_graph.runtime import faults
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import handing
 from knowledge_graph.runtime.transcripts.turns import Origin
-from knowledge_graph.sharing import merging, mirrors, remotes, syncing
+from knowledge_graph.runtime.upkeep import autosync, background
+from knowledge_graph.sharing import merging, mirrors, syncing
 from mcp_server.entry_tools import kg_review
 from tests.hooks import support as hooks
 from tests.sandbox import Sandbox

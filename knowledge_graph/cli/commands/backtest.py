@@ -1,12 +1,12 @@
 import click
 
-from knowledge_graph import index
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
+from knowledge_graph.core import index
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.mining import backtest, calibration, replay
-from knowledge_graph.runtime.changesets import LEVELS
+from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 _TOO_FEW = 30
 _ROWS = (

@@ -1,11 +1,12 @@
 import click
 
+from knowledge_graph.catalog import note_catalog
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import coloured, say
-from knowledge_graph.notes import catalog
-from knowledge_graph.runtime import brief, tokens
+from knowledge_graph.core.phrases import items_in
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import items_in
+from knowledge_graph.runtime.session import brief
+from knowledge_graph.runtime.text import tokens
 
 
 def show(report: Report) -> None:
@@ -45,7 +46,7 @@ def command(project: Project, budget: int, sections: list[str]) -> Report:
     Example:
       kg brief --budget 200 --sections work,failures
     """
-    with catalog.opened(project):  # Takes in notes that were edited by hand.
+    with note_catalog.opened(project):  # Takes in notes that were edited by hand.
         text = brief.build(project, budget=budget, names=sections)
     size = tokens.estimate(text)
     return {"text": text, "tokens": size, "budget": budget, "paused": project.is_paused()}

@@ -2,11 +2,10 @@ import click
 
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.guard import check
-from knowledge_graph.runtime import git
-from knowledge_graph.runtime.guard.finding import ACCEPTED_FILE, BREAKS_RULE, Finding
-from knowledge_graph.runtime.project import Project, below
-from knowledge_graph.wording import counted
+from knowledge_graph.runtime.guard.finding import ACCEPTED_FILE
+from knowledge_graph.runtime.project import Project
 
 _ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_MESSAGE = str.maketrans(_ESCAPES)
@@ -37,11 +36,6 @@ def _annotation(finding: Report, folder: str) -> str:
     return f"::{finding['level']} {place}::{finding['message'].translate(_IN_MESSAGE)}"
 
 
-def _described(finding: Finding, strict: bool) -> Report:
-    level = "error" if strict or finding.kind == BREAKS_RULE else "warning"
-    return {name: getattr(finding, name) for name in Finding.__slots__} | {"level": level}
-
-
 @click.command("check")
 @click.option("--staged", is_flag=True, help="Check only what is staged.")
 @click.option("--base", metavar="REV", help="Check all that changed since REV branched off.")
@@ -68,16 +62,4 @@ def command(
     """
     if staged and base is not None:
         raise click.UsageError("Give --staged or --base, not both.")
-    change = check.change_of(project, staged, base)
-    found = check.findings(project, change)
-    if accept:
-        found = check.accept(project, found, accept)
-    # GitHub names files from the top of the repository.
-    folder = below(project.git_root or project.root, project.root)
-    return {
-        "findings": [_described(each, strict) for each in found],
-        "files": len(change.paths),
-        "accepted": list(accept),
-        "shallow": git.is_shallow(project.root),
-        "folder": "" if folder == "." else f"{folder}/",
-    }
+    return check.report(project, staged, base, strict, accept)

@@ -1,8 +1,8 @@
 import click
 
-from knowledge_graph import index
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import arrow, bold, dim, say, table
+from knowledge_graph.core import index
 from knowledge_graph.mining import cochange
 from knowledge_graph.runtime.project import Project
 

@@ -3,7 +3,7 @@ import click
 from knowledge_graph.cli.entries import anchor_option, anchor_places
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, say, show_diff
-from knowledge_graph.freshness import upkeep
+from knowledge_graph.lifecycle import anchor_upkeep
 from knowledge_graph.runtime.project import Project
 
 
@@ -27,4 +27,4 @@ def command(project: Project, ids: tuple[str, ...], anchors: tuple[str, ...]) ->
       kg confirm auth-7f3a1c
       kg confirm auth-7f3a1c --anchor 'src/auth/tokens.py#verify'
     """
-    return upkeep.confirm(project, ids, anchor_places(project, anchors))
+    return anchor_upkeep.confirm(project, ids, anchor_places(project, anchors))

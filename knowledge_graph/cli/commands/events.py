@@ -5,10 +5,10 @@ import click
 from knowledge_graph.cli.happenings import detail, verb
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import dim, say, table
+from knowledge_graph.core.phrases import moment
 from knowledge_graph.eventlog import folded
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import moment
 
 
 def show(report: Report) -> None:

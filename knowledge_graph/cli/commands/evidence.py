@@ -4,9 +4,9 @@ import click
 
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, dim, say
-from knowledge_graph.entries import evidence
+from knowledge_graph.core.phrases import counted, day
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
-from knowledge_graph.wording import counted, day
+from knowledge_graph.tasks import evidence
 
 
 def show(report: Report) -> None:

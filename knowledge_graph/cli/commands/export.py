@@ -2,9 +2,9 @@ import click
 
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, reports
 from knowledge_graph.cli.output import coloured, dim, say
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import exporting
-from knowledge_graph.wording import counted
 
 
 def show(report: Report) -> None:

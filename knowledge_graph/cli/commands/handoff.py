@@ -4,8 +4,9 @@ import click
 
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
-from knowledge_graph.runtime import handoffs, tokens
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import catalog, handoff, wording
 
 
@@ -83,7 +84,7 @@ def delete(project: Project, ids: tuple[str, ...], everything: bool) -> Report:
         raise click.UsageError("Name the handoffs to delete, or pass --all.")
     chosen = [handoff.named(project, typed) for typed in ids] or handoffs.saved(project)
     if len(chosen) > 1:
-        from knowledge_graph.sharing import snapshots  # The other subcommands start without it.
+        from knowledge_graph import snapshots  # The other subcommands start without it.
 
         gone = dict.fromkeys(handoffs.path_of(project, each["id"]) for each in chosen)
         snapshots.create(project, f"before deleting {len(chosen)} handoffs", gone)

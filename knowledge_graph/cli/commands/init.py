@@ -3,8 +3,8 @@ import click
 from knowledge_graph.cli.entries import show_written
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import say
-from knowledge_graph.entries import init
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.tasks import init
 
 
 def show(report: Report) -> None:

@@ -2,14 +2,14 @@ from typing import Any
 
 import click
 
-from knowledge_graph import changes
 from knowledge_graph.cli import welcome
 from knowledge_graph.cli.options import ANY_PATH, Report, chosen_project, reports
+from knowledge_graph.core import changes
+from knowledge_graph.core.phrases import items_in
 from knowledge_graph.installer import install, machine, setups, shell_tool, wiring
-from knowledge_graph.runtime import background
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.upkeep import background
 from knowledge_graph.sessions import switch
-from knowledge_graph.wording import items_in
 
 
 def _link_only(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -99,8 +99,8 @@ def command(
 
 
 def _first_look(project: Project, init: bool) -> dict[str, Any]:
-    from knowledge_graph import refresh
     from knowledge_graph.installer import learning
+    from knowledge_graph.tasks import refresh
 
     with welcome.progress_bar(len(refresh.STEPS)) as on_step:
         is_current = learning.learn(project, on_step)

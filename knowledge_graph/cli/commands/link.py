@@ -4,7 +4,7 @@ from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_na
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.graph import linking, wording
 from knowledge_graph.graph.model import STATED_TYPES, Link
-from knowledge_graph.runtime.links import FOLDER
+from knowledge_graph.runtime.knowledge.links import FOLDER
 from knowledge_graph.runtime.project import Project
 
 

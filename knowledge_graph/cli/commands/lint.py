@@ -4,10 +4,10 @@ import click
 
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, coloured, say
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.lint import run
 from knowledge_graph.lint.page import Kind
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 
 def show(report: Report) -> None:

@@ -5,16 +5,17 @@ from typing import Any
 
 import click
 
-from knowledge_graph import files
+from knowledge_graph.catalog import note_catalog
 from knowledge_graph.cli.entries import show_similar
 from knowledge_graph.cli.options import Report, in_project, project_path, reports, together
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
-from knowledge_graph.entries import wording
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import catalog, keeping, lifecycle, writing
+from knowledge_graph.core import files
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.phrases import counted
+from knowledge_graph.lifecycle import entry_messages, note_actions, note_files
+from knowledge_graph.notes import writing
 from knowledge_graph.notes.model import CATEGORIES, MAX_BYTES
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 _CATEGORY_HELP = f"One of: {', '.join(CATEGORIES)}."
 
@@ -69,7 +70,7 @@ def _from_editor(text: str, save: Callable[[str], Report]) -> Report:
 
 
 def _show_saved(note: Report) -> None:
-    say(wording.saved(note))
+    say(entry_messages.saved(note))
     if note["personal"] and note["status"] == "admitted":
         how = "It opens" if note["brief"] else "Tag it `preference` to have it open"
         say(dim(f"{how} your sessions in every project."))
@@ -94,7 +95,7 @@ def add(
     fields = _fields(project, given)
 
     def save(body: str) -> Report:
-        return lifecycle.add(
+        return note_actions.add(
             project,
             heading,
             body,
@@ -134,7 +135,7 @@ def list_notes(project: Project, limit: int, **filters: Any) -> Report:
     Example:
       kg note list --category decisions --tag database
     """
-    with catalog.opened(project) as found:
+    with note_catalog.opened(project) as found:
         notes = found.listed(**filters)
         return {"notes": notes[: limit or None], "total": len(notes), "problems": found.problems()}
 
@@ -150,7 +151,7 @@ def read(project: Project, name: str) -> Report:
     Example:
       kg note read 'Why Postgres'
     """
-    with catalog.opened(project) as found:
+    with note_catalog.opened(project) as found:
         note = found.waiting(name) or found.named(name)
     return note.as_json() | {"text": writing.text_of(note)}
 
@@ -172,7 +173,9 @@ def edit(
       kg note edit why-postgres-3f9a1c --evergreen --path src/db
     """
     fields = _fields(project, given)
-    change = partial(lifecycle.edit, project, name, fields, category=category, candidate=candidate)
+    change = partial(
+        note_actions.edit, project, name, fields, category=category, candidate=candidate
+    )
     # In a shell loop over ids, stdin holds the other ids, which must not become the body.
     if (fields or category) and not stdin:
         return change()
@@ -180,8 +183,8 @@ def edit(
         if not (body := _piped()).strip():
             raise click.UsageError("give a field to change, or the new body on stdin.")
         return change(body)
-    with catalog.opened(project) as found:
-        text = writing.text_of(found.waiting(name) or keeping.own(found.named(name)))
+    with note_catalog.opened(project) as found:
+        text = writing.text_of(found.waiting(name) or note_files.own(found.named(name)))
     return _from_editor(text, lambda typed: change(typed if typed.strip() else None))
 
 
@@ -192,7 +195,7 @@ def _chosen(project: Project, names: tuple[str, ...], filters: dict[str, Any]) -
         raise click.UsageError("name the notes, or else select them with --category or --tag.")
     if names:
         return list(names)
-    with catalog.opened(project) as found:
+    with note_catalog.opened(project) as found:
         return [note["id"] for note in found.listed(**filters) if note["origin"] != "prose"]
 
 
@@ -228,7 +231,7 @@ def tag(
     """
     if not (added or removed):
         raise click.UsageError("give --add TAG or --remove TAG.")
-    return lifecycle.tag(project, _chosen(project, names, filters), added, removed, dry_run)
+    return note_actions.tag(project, _chosen(project, names, filters), added, removed, dry_run)
 
 
 @command.command("delete")
@@ -248,4 +251,4 @@ def delete(
       kg note delete --tag scratch --yes
     """
     chosen = _chosen(project, names, filters)
-    return lifecycle.delete(project, chosen, dry_run or not (names or yes))
+    return note_actions.delete(project, chosen, dry_run or not (names or yes))

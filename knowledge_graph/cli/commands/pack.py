@@ -6,8 +6,9 @@ import click
 from knowledge_graph.cli import packs
 from knowledge_graph.cli.options import ANY_PATH, Action, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import say
+from knowledge_graph.packs import flags
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing.packs import flags, lifecycle, publishing
+from knowledge_graph.sharing.packs import lifecycle, publishing
 from knowledge_graph.sharing.packs.lifecycle import Consent
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import click
 
-from knowledge_graph import index
 from knowledge_graph.cli import piped
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.mining import prediction
-from knowledge_graph.runtime.changesets import LEVELS
-from knowledge_graph.runtime.predict_evidence import about
+from knowledge_graph.runtime.prediction.changesets import LEVELS
+from knowledge_graph.runtime.prediction.predict_evidence import about
 from knowledge_graph.runtime.project import Project
 
 _SHOWN = 5

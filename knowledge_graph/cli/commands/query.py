@@ -7,8 +7,8 @@ import click
 from knowledge_graph.cli import piped
 from knowledge_graph.cli.options import Report, in_project, project_path, reports, semantic_option
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
-from knowledge_graph.runtime.postings import Postings
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.search.postings import Postings
 from knowledge_graph.search import query, unanswered
 
 _DOCUMENTS_A_SECOND = 2000

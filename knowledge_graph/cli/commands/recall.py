@@ -5,7 +5,7 @@ import click
 from knowledge_graph.cli import past, piped
 from knowledge_graph.cli.options import Report, in_project, reports, semantic_option
 from knowledge_graph.cli.output import bold, dim, say
-from knowledge_graph.dates import Period
+from knowledge_graph.core.dates import Period
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import recall, wording
 from knowledge_graph.sessions.scopes import SCOPES

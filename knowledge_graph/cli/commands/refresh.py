@@ -3,10 +3,10 @@ import time
 
 import click
 
-from knowledge_graph import refresh
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import dim, say
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.tasks import refresh
 
 
 def show(report: Report) -> None:
@@ -33,7 +33,7 @@ def command(project: Project, background: bool) -> Report:
       git pull && kg refresh
     """
     if background:
-        from knowledge_graph import background_refresh
+        from knowledge_graph.tasks import background_refresh
 
         background_refresh.run(project)
         return {}

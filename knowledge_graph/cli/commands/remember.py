@@ -5,13 +5,14 @@ import click
 from knowledge_graph.cli.entries import anchor_option, anchor_places, show_record, show_similar
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import say
-from knowledge_graph.entries import lifecycle, wording
 from knowledge_graph.entries.model import Section
+from knowledge_graph.installer import rewiring
+from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.runtime.project import Project
 
 
 def show(entry: Report) -> None:
-    say(wording.saved(entry))
+    say(entry_messages.saved(entry))
     show_record(entry)
     show_similar(entry)
 
@@ -65,14 +66,15 @@ def command(
     meta = {"pattern": pattern, "regex": "yes" * regex} if pattern else {}
     if enforce is not None:
         meta["enforce"] = "yes" * enforce
-    return lifecycle.remember(
-        project,
-        text,
-        [project_path(project, module) for module in modules],
-        evidence=evidence,
-        section=section,
-        candidate=candidate,
-        replaces=replaces,
-        meta=meta,
-        places=anchor_places(project, anchors),
-    )
+    with rewiring.in_step(project):
+        return entry_actions.remember(
+            project,
+            text,
+            [project_path(project, module) for module in modules],
+            evidence=evidence,
+            section=section,
+            candidate=candidate,
+            replaces=replaces,
+            meta=meta,
+            places=anchor_places(project, anchors),
+        )

@@ -3,24 +3,25 @@ import click
 from knowledge_graph.cli.entries import show_conflicts, show_stale
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
-from knowledge_graph.entries import proposals, wording
 from knowledge_graph.freshness import states
+from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
+from knowledge_graph.tasks import proposals
 
 
 def show(report: Report) -> None:
     if report["candidates"]:
         _show_candidates(report)
     elif not (report["stale"] or report["conflicts"]):
-        say(wording.NOTHING_WAITS)
+        say(entry_messages.NOTHING_WAITS)
     show_stale(report["stale"])
     show_conflicts(report["conflicts"])
 
 
 def _show_candidates(report: Report) -> None:
     for each in report["candidates"]:
-        title, text, reasons = wording.candidate(each)
+        title, text, reasons = entry_messages.candidate(each)
         say(bold(title))
         say(text)
         say(dim(reasons))

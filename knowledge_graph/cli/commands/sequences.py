@@ -2,12 +2,12 @@ from dataclasses import asdict
 
 import click
 
-from knowledge_graph import index
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import dim, say, table
+from knowledge_graph.core import index
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.mining import cochange, sequences
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
 
 
 def show(report: Report) -> None:

@@ -1,13 +1,13 @@
 import click
 
-from knowledge_graph import dates
 from knowledge_graph.cli import past
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core import dates
+from knowledge_graph.core.phrases import counted, minute
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import catalog, switch, wording
-from knowledge_graph.wording import counted, minute
 
 
 class Sessions(click.Group):

@@ -2,11 +2,13 @@ from itertools import groupby
 
 import click
 
+from knowledge_graph import snapshots
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
+from knowledge_graph.core.phrases import counted, moment
+from knowledge_graph.installer import rewiring
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import restoring, snapshots
-from knowledge_graph.wording import counted, moment
+from knowledge_graph.sharing import restoring
 
 _LISTED = 15
 
@@ -103,4 +105,5 @@ def _show_restored(report: Report) -> None:
 @in_project
 def restore(project: Project, snapshot_id: str, only: tuple[str, ...]) -> Report:
     """Go back to a snapshot, or to `latest`. The present is saved as another first."""
-    return restoring.restore(project, snapshot_id, only)
+    with rewiring.in_step(project):
+        return restoring.restore(project, snapshot_id, only)

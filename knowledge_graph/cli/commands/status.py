@@ -1,11 +1,11 @@
 import click
 
-from knowledge_graph import status
 from knowledge_graph.cli.happenings import detail, verb
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
+from knowledge_graph.core.phrases import moment
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
-from knowledge_graph.wording import moment
+from knowledge_graph.tasks import status
 
 
 def show(report: Report) -> None:

@@ -3,9 +3,9 @@ import click
 from knowledge_graph.cli.entries import show_conflicts
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, reports
 from knowledge_graph.cli.output import coloured, dim, say, table
+from knowledge_graph.core.phrases import counted, moment
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import sync_state, syncing
-from knowledge_graph.wording import counted, moment
 
 _SHOWN = 10
 

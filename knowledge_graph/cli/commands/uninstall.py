@@ -1,8 +1,8 @@
 import click
 
-from knowledge_graph import changes
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import say, show_diff
+from knowledge_graph.core import changes
 from knowledge_graph.installer import install
 from knowledge_graph.runtime.project import Project
 

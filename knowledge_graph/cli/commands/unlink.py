@@ -3,7 +3,7 @@ import click
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_name, reports
 from knowledge_graph.cli.output import dim, say
 from knowledge_graph.graph import linking, wording
-from knowledge_graph.runtime.links import FOLDER
+from knowledge_graph.runtime.knowledge.links import FOLDER
 from knowledge_graph.runtime.project import Project
 
 

@@ -3,9 +3,9 @@ import click
 from knowledge_graph.cli.entries import show_stale, show_written
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import arrow, bold, dim, say, table
-from knowledge_graph.entries import update
+from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import counted
+from knowledge_graph.tasks import update
 
 
 def show(report: Report) -> None:

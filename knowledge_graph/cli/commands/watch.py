@@ -6,9 +6,9 @@ import click
 
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import dim, say
+from knowledge_graph.core.phrases import moment
 from knowledge_graph.eventlog import recording
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.wording import moment
 
 
 def show(report: Report) -> None:

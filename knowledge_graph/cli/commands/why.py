@@ -2,12 +2,12 @@ import click
 
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_id, reports
 from knowledge_graph.cli.output import bold, dim, say, table
-from knowledge_graph.entries import why
-from knowledge_graph.entries.wording import headline, place
-from knowledge_graph.runtime import tokens
+from knowledge_graph.core.phrases import counted, day
+from knowledge_graph.lifecycle.entry_messages import headline, place
+from knowledge_graph.packs import layout
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing.packs import layout
-from knowledge_graph.wording import counted, day
+from knowledge_graph.runtime.text import tokens
+from knowledge_graph.tasks import why
 
 _ORIGINS = {
     "prose": "written by hand",

@@ -2,12 +2,13 @@ import click
 
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, say
-from knowledge_graph.entries import lifecycle
-from knowledge_graph.entries.wording import headline, place
-from knowledge_graph.runtime import links
+from knowledge_graph.installer import rewiring
+from knowledge_graph.lifecycle import entry_actions
+from knowledge_graph.lifecycle.entry_messages import headline, place
+from knowledge_graph.packs import layout
+from knowledge_graph.runtime.knowledge import links
+from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER, withdrawn_ids
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.rules import WITHDRAWN_FOLDER, withdrawn_ids
-from knowledge_graph.sharing.packs import layout
 
 
 def show(report: Report) -> None:
@@ -35,7 +36,8 @@ def command(project: Project, ids: tuple[str, ...], reason: str) -> Report:
     Example:
       kg withdraw auth-7f3a1c --reason 'Tokens are now compared by the gateway'
     """
-    report = lifecycle.withdraw(project, ids, reason)
+    with rewiring.in_step(project):
+        report = entry_actions.withdraw(project, ids, reason)
     gone = withdrawn_ids(project)
     left = {old: new for old, new in links.superseded(project).items() if old not in gone}
     return report | {"still_superseded": {old: new for old, new in left.items() if new in ids}}

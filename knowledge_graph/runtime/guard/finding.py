@@ -49,6 +49,6 @@ def unaccepted(project: Project, findings: list[Finding]) -> list[Finding]:
 
 def quoted(line: str) -> str:
     """A line of code as a message shows it: short, and with no secret."""
-    from knowledge_graph.runtime import masking
+    from knowledge_graph.runtime.text import masking
 
     return f"`{masking.shorten(line, _QUOTE_TOKENS)}`"

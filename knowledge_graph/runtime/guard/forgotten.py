@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime import changesets, predict
 from knowledge_graph.runtime.guard.finding import FORGOT_FILE, Finding
+from knowledge_graph.runtime.prediction import changesets, predict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 
-from knowledge_graph.runtime import jsonio, rules
+from knowledge_graph.runtime import jsonio
 from knowledge_graph.runtime.guard.finding import BREAKS_RULE, Finding, quoted
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import lineage, module_of
 
 TYPE_CHECKING = False

@@ -8,8 +8,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from knowledge_graph.runtime import events, git, handoffs
+from knowledge_graph.runtime import events, git
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import consent, keeping, reading, summary
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Origin, Turn

@@ -5,8 +5,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from knowledge_graph.runtime import events, masking, shell
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.commands import shell
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 from knowledge_graph.runtime.transcripts.turns import Turn
 
 # The `tool` of what the model says once it has asked us something, until the next prompt.

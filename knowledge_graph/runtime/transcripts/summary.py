@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypedDict
 
-from knowledge_graph.runtime import tokens
-from knowledge_graph.runtime.guard import diagnostics
+from knowledge_graph.runtime.commands import diagnostics
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.transcripts.turns import OPEN_STEP, Turn
 
 LAST_REQUESTS = 3

@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal, NamedTuple
 
-from knowledge_graph.runtime.guard import diagnostics, runs
+from knowledge_graph.runtime.commands import diagnostics, runs
 
 Role = Literal["user", "assistant", "tool"]
 Action = Literal["", "command", "read", "edit", "plan", "other"]

@@ -5,8 +5,8 @@ import posixpath
 import re
 from pathlib import Path
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import frontmatter
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import discovery, ownership
 from knowledge_graph.sharing.bundle import Bundle

@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import frontmatter
-from knowledge_graph.sharing import limits
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import drafting, markdown
 from knowledge_graph.sharing.portable import NoteFile

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import TextFile
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import TextFile
-from knowledge_graph.notes import frontmatter
 from knowledge_graph.notes.model import MAX_TITLE_LENGTH
 
 _KEY = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*(?:\n[ \t]*- .*)*)", re.M)

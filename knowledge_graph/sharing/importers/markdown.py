@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes.shelf import ENDINGS
-from knowledge_graph.sharing import limits
+from knowledge_graph.catalog.shelf import ENDINGS
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.portable import NoteFile
 

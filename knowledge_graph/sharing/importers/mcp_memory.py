@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from knowledge_graph.errors import UserError
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.notes.model import known_category, new_id, slug
-from knowledge_graph.sharing import limits, portable
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import drafting
 from knowledge_graph.sharing.portable import NoteFile
@@ -43,18 +43,18 @@ def read(text: str, name: str) -> Bundle:
 
 
 def _take(record: object, entities: dict[str, _Entity]) -> None:
-    match portable.field(record, "type", str, ""):
+    match limits.field(record, "type", str, ""):
         case "entity":
             called, kind = (
-                portable.field(record, "name", str),
-                portable.field(record, "entityType", str, ""),
+                limits.field(record, "name", str),
+                limits.field(record, "entityType", str, ""),
             )
-            observations = portable.texts(record, "observations")
+            observations = limits.texts(record, "observations")
             entities[called].kind = kind
             entities[called].observations += observations
         case "relation":
             source, kind, target = (
-                portable.field(record, key, str) for key in ("from", "relationType", "to")
+                limits.field(record, key, str) for key in ("from", "relationType", "to")
             )
             entities[source].relations.append((kind, target))
         case _:

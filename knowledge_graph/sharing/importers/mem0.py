@@ -4,11 +4,11 @@ import hashlib
 import json
 from typing import Any
 
-from knowledge_graph.errors import UserError
-from knowledge_graph.files import printable
-from knowledge_graph.notes import frontmatter
+from knowledge_graph.core import limits
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.files import printable
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.notes.model import slug
-from knowledge_graph.sharing import limits, portable
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import drafting
 from knowledge_graph.sharing.portable import NoteFile
@@ -49,7 +49,7 @@ def _text_key(memory: object) -> str:
 
 
 def _of_memory(memory: Any) -> NoteFile:
-    text = portable.field(memory, _text_key(memory) or "memory", str)
+    text = limits.field(memory, _text_key(memory) or "memory", str)
     if not text.strip():
         raise UserError("It has no text.")
     owners = {key: printable(str(memory[key])) for key in _OWNER_KEYS if memory.get(key)}

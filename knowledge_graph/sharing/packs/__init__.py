@@ -1,1 +1,1 @@
-"""Signed sets of entries, and skills, that repositories share."""
+"""Publishing, adding and updating packs."""

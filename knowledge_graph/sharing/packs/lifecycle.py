@@ -8,27 +8,18 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from knowledge_graph import index
-from knowledge_graph.entries import ledger, overview
-from knowledge_graph.errors import UserError
-from knowledge_graph.notes import indexing as note_index
+from knowledge_graph.catalog import note_index, overview
+from knowledge_graph.core import index, remotes
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.lifecycle import ledger
 from knowledge_graph.notes.model import slug
-from knowledge_graph.runtime import masking
+from knowledge_graph.packs import contents, installed, layout, model, signatures, sources
+from knowledge_graph.packs.installed import Pin
+from knowledge_graph.packs.model import Manifest, Pack
+from knowledge_graph.packs.sources import Source
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import remotes
-from knowledge_graph.sharing.packs import (
-    contents,
-    installed,
-    layout,
-    model,
-    offers,
-    plans,
-    signing,
-    sources,
-)
-from knowledge_graph.sharing.packs.installed import Pin
-from knowledge_graph.sharing.packs.model import Manifest, Pack
-from knowledge_graph.sharing.packs.sources import Source
+from knowledge_graph.runtime.text import masking
+from knowledge_graph.sharing.packs import offers, plans
 
 Report = dict[str, Any]
 
@@ -113,7 +104,7 @@ def _fetched(
         except UserError as error:
             refusal = f"The pack is refused, and nothing was changed: {error}"
             raise UserError(masking.mask(refusal)) from error
-        signer, commit = signing.fingerprint(pack.manifest.signer), source.commit_of(folder)
+        signer, commit = signatures.fingerprint(pack.manifest.signer), source.commit_of(folder)
     if not remotes.is_url(address):
         with suppress(ValueError):  # On Windows, no path leads from one drive to another.
             address = f"./{os.path.relpath(os.path.realpath(address), project.root)}"

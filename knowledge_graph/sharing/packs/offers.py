@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from knowledge_graph import index
-from knowledge_graph.entries import candidates, ledger, lifecycle
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import candidates
 from knowledge_graph.entries.candidates import Candidate
-from knowledge_graph.errors import UserError
+from knowledge_graph.lifecycle import entry_actions, ledger
 from knowledge_graph.notes import writing
+from knowledge_graph.packs import layout, verified_files
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing.packs import indexing, layout
 
 
 def _untrusted(project: Project, name: str) -> Iterator[Candidate]:
-    from knowledge_graph.sharing.packs import contents, installed, signing
+    from knowledge_graph.packs import contents, installed, signatures
 
     pack, context = installed.load(project, name), {"pack": name}
-    if signing.is_trusted(pack.manifest.signer):
+    if signatures.is_trusted(pack.manifest.signer):
         return
     for rule in contents.rules(pack):
         here = replace(rule, module=layout.module_here(project, rule.path))
@@ -42,14 +43,14 @@ def _update(project: Project, _: sqlite3.Connection) -> None:
                 book.drop(entry_id)
         for entry_id, candidate in found.items():
             if waiting.get(entry_id, True) and not book.notes.get(entry_id):
-                lifecycle.offer(book, candidate)
+                entry_actions.offer(book, candidate)
         book.save()
 
 
 PART = index.Part(
     "proposed-packs",
     "",
-    lambda _, db: index.fingerprint_of(db, indexing.PART),
+    lambda _, db: index.fingerprint_of(db, verified_files.PART),
     _update,
-    needs=(indexing.PART,),
+    needs=(verified_files.PART,),
 )

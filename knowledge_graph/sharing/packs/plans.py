@@ -4,14 +4,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from knowledge_graph.changes import Change
-from knowledge_graph.entries.ledger import Ledger
+from knowledge_graph.core.changes import Change
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
-from knowledge_graph.sharing.packs import contents, flags, installed, layout, model, signing
-from knowledge_graph.sharing.packs.flags import Flag
-from knowledge_graph.sharing.packs.installed import Pin
-from knowledge_graph.sharing.packs.model import Pack
+from knowledge_graph.lifecycle.ledger import Ledger
+from knowledge_graph.packs import contents, flags, installed, layout, model, signatures
+from knowledge_graph.packs.flags import Flag
+from knowledge_graph.packs.installed import Pin
+from knowledge_graph.packs.model import Pack
 
 Report = dict[str, Any]
 
@@ -23,7 +23,7 @@ def described(pack: Pack, pin: Pin) -> Report:
         "release": manifest.release,
         "description": _one_line(manifest.description),
         "verified": True,
-        "trusted": signing.is_trusted(manifest.signer),
+        "trusted": signatures.is_trusted(manifest.signer),
         "skill": pack.has_skill,
         "withdrawn": dict(manifest.withdrawn),
     }
@@ -51,7 +51,7 @@ def made(book: Ledger, pack: Pack, pin: Pin) -> Report:
 
 def _flags_of_origin(pack: Pack, pin: Pin, old: Pack | None, old_pin: Pin | None) -> list[Flag]:
     found = []
-    if pack.has_skill and not signing.is_trusted(pack.manifest.signer):
+    if pack.has_skill and not signatures.is_trusted(pack.manifest.signer):
         found.append(Flag("untrusted-skill", text=pin.signer or "unsigned"))
     if old_pin and old_pin.signer != pin.signer:
         found.append(Flag("new-signer", text=f"it was {old_pin.signer or 'unsigned'}"))

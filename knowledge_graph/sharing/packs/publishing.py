@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from knowledge_graph import journal
-from knowledge_graph.entries import indexing, ledger, lifecycle
-from knowledge_graph.entries.ledger import Ledger
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import journal, remotes
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.errors import UserError
+from knowledge_graph.lifecycle import entry_actions, ledger
+from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.notes.model import Note
-from knowledge_graph.runtime import links
+from knowledge_graph.packs import contents, flags, layout, model, signatures, sources
+from knowledge_graph.packs.model import Manifest, Pack
+from knowledge_graph.packs.sources import Source
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project, lineage
-from knowledge_graph.sharing import remotes
-from knowledge_graph.sharing.packs import contents, flags, layout, model, signing, sources
-from knowledge_graph.sharing.packs.model import Manifest, Pack
-from knowledge_graph.sharing.packs.sources import Source
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def publish(
     project: Project, name: str, to: str, chosen: Selection, description: str, key: str | None
 ) -> dict[str, Any]:
     model.check_name(name)
-    address, key_file = remotes.address_of(to), signing.key_file(key)
-    blank = Manifest(name, description=description, signer=signing.public_key(key_file))
+    address, key_file = remotes.address_of(to), signatures.key_file(key)
+    blank = Manifest(name, description=description, signer=signatures.public_key(key_file))
     if sources.is_remote(address):
         with sources.remote_at(address) as remote:
             branch = sources.main_branch(remote)
@@ -55,7 +55,7 @@ def publish(
         old = _last_release(folder, name)
         pack, changes = _release(project, old, blank, chosen, key_file)
         _write(folder, changes)
-    signing.note_own(blank.signer)
+    signatures.note_own(blank.signer)
     return _described(pack, old) | {"to": address, "commit": commit, "changed": bool(changes)}
 
 
@@ -65,7 +65,7 @@ def _described(pack: Pack, old: Pack | None) -> dict[str, Any]:
         "name": pack.manifest.name,
         "release": pack.manifest.release,
         "digest": pack.digest,
-        "signer": signing.fingerprint(pack.manifest.signer),
+        "signer": signatures.fingerprint(pack.manifest.signer),
         "entries": ids,
         "removed": sorted({*_ids(old)} - {*ids, *pack.manifest.withdrawn}),
         "skill": pack.has_skill,
@@ -89,8 +89,10 @@ def _release(
         contents.check(pack)
     except UserError as error:
         raise UserError(f"Nothing was published. {error}") from error
-    pack = replace(pack, signature=signing.sign(pack.signed, key_file))
-    signing.verify(pack.signed, pack.signature, manifest.signer)  # The .pub may be another key's.
+    pack = replace(pack, signature=signatures.sign(pack.signed, key_file))
+    signatures.verify(
+        pack.signed, pack.signature, manifest.signer
+    )  # The .pub may be another key's.
     changes = dict.fromkeys(old.files if old else ()) | pack.every_file
     return pack, {f"{manifest.name}/{name}": data for name, data in changes.items()}
 
@@ -153,7 +155,7 @@ def _selected(
         is_covered = chosen.everything or not set(chosen.modules).isdisjoint(lineage(rule.module))
         return rule.id in ids or (is_covered and rule.origin != "prose")
 
-    admitted = indexing.select(book.db, "status = 'admitted'")
+    admitted = rule_index.select(book.db, "status = 'admitted'")
     rules = {rule.id: rule for rule in admitted if is_wanted(rule)}
     if chosen.everything or chosen.tags:
         listed = book.notes.listed(tags=() if chosen.everything else chosen.tags, personal=False)
@@ -164,7 +166,7 @@ def _selected(
         is_known = entry_id in book.withdrawn or entry_id in {c.entry.id for c in book.waiting()}
         if is_known or book.notes.get(entry_id):
             raise UserError(f"{entry_id} is not admitted. Nothing was published.")
-        raise lifecycle.unknown(entry_id)
+        raise entry_actions.unknown(entry_id)
     return (
         [rule for rule in rules.values() if rule.id not in superseded],
         [note for note in notes.values() if note.id not in superseded],

@@ -1,0 +1,64 @@
+"""The Python API, which the package exports. Each report is what the command prints as JSON."""
+
+import os
+from collections.abc import Sequence
+
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.guard import check as change_check
+from knowledge_graph.lifecycle import entry_actions
+from knowledge_graph.mining import prediction
+from knowledge_graph.runtime.project import Project, find_project
+from knowledge_graph.search import query as search
+from knowledge_graph.tasks import why as provenance
+
+__all__ = ["UserError", "check", "open_project", "predict", "query", "remember", "why"]
+
+
+def open_project(folder: str | os.PathLike[str] | None = None) -> Project:
+    """The project at `folder`, else the one in KG_PROJECT_DIR or around the working folder."""
+    project = Project(os.path.expanduser(folder)) if folder else find_project()
+    if not os.path.isdir(project.root):
+        source = "" if folder else " (from KG_PROJECT_DIR)"
+        raise UserError(f"{project.root}{source} is not a folder.")
+    return project
+
+
+def query(project: Project, question: str, *, limit: int = search.LIMIT) -> dict[str, object]:
+    """The best `hits` for a question."""
+    return search.ask(project, question, search.Options(limit=limit))
+
+
+def predict(project: Project, *paths: str) -> dict[str, object]:
+    """The `modules` and `files` that are likely to change along with `paths`."""
+    with index.current(project, *prediction.PARTS) as db:
+        return prediction.report(project, db, [_inside(project, path) for path in paths])
+
+
+def remember(
+    project: Project,
+    text: str,
+    *,
+    module: str = ".",
+    evidence: Sequence[str] = (),
+    candidate: bool = False,
+) -> dict[str, object]:
+    """Save a rule in a module's node, or as a candidate. The report has its `id` and `status`."""
+    modules = [_inside(project, module)]
+    return entry_actions.remember(project, text, modules, evidence=evidence, candidate=candidate)
+
+
+def check(project: Project, *, staged: bool = False, base: str | None = None) -> dict[str, object]:
+    """The `findings` in the working tree, in what is staged, or in all that came since `base`."""
+    return change_check.report(project, staged, base)
+
+
+def why(project: Project, name: str) -> dict[str, object]:
+    """Where an entry came from, by its id, or the entries of a file or folder."""
+    return provenance.report(project, name)
+
+
+def _inside(project: Project, path: str) -> str:
+    if (relative := project.relative(path)) is None:
+        raise UserError(f"{path} is outside the project {project.root}.")
+    return relative

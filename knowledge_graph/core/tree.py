@@ -1,0 +1,143 @@
+"""The project's own files: tracked, or untracked and not ignored."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from knowledge_graph.core import config, memo
+from knowledge_graph.core.files import read_text
+from knowledge_graph.runtime import git
+from knowledge_graph.runtime.project import DATA_FOLDER, Project, lineage
+
+# Never the project's own work, whether or not anyone remembered to ignore them.
+_FOREIGN = frozenset(
+    {".git", ".hg", ".svn", ".venv", ".tox", "node_modules", "site-packages", "__pycache__"}
+    | {DATA_FOLDER}
+)
+# At any depth, as a folder of a monorepo may have an install of its own.
+_OURS = re.compile(r"(?:^|/)(?:\.claude/worktrees|\.(?:claude|agents)/skills/knowledge-graph)/")
+_SUBMODULE_MODE = "160000"
+
+
+@memo.once
+def files(project: Project) -> list[str]:
+    """Every file on disk, sorted, less those that `excluder` names."""
+    return _listed(project, ["--deleted"])
+
+
+def with_extension(project: Project, extension: str) -> list[str]:
+    """Those of `files` whose name ends so, in any letter case."""
+    return _selected(
+        project, ["--", f":(icase)*{extension}"], lambda path: path.lower().endswith(extension)
+    )
+
+
+def named(project: Project, names: Collection[str], under: Collection[str] = ()) -> list[str]:
+    """The files with one of `names` in any letter case, and all files in the folders `under`.
+
+    One that is ignored by name still counts, as hosts load it; one in an ignored folder does not.
+    """
+    patterns = [f":(glob,icase)**/{name}" for name in names] + [f":(literal){f}" for f in under]
+    lowered = {name.lower() for name in names}
+    folders = tuple(f"{folder}/" for folder in under)
+    return _selected(
+        project,
+        [*(f"--exclude=!{name}" for name in names), "--", *patterns],
+        lambda path: path.rpartition("/")[2].lower() in lowered or path.startswith(folders),
+    )
+
+
+def excluder(project: Project) -> Callable[[str], bool]:
+    """A test for paths that are not the project's own, or that the `exclude` setting names.
+
+    End a folder's path with `/`.
+    """
+    chosen = _matcher(config.load(project)["exclude"])
+    return lambda path: not _FOREIGN.isdisjoint(path.split("/")) or _is_ours(path) or chosen(path)
+
+
+def is_ignored(project: Project, path: str) -> bool:
+    return bool(git.ask(project.root, "check-ignore", "--", f"./{path}"))
+
+
+def is_foreign(project: Project, folder: str) -> bool:
+    """Whether git ignores `folder`, or it lies in a submodule, nested clone or worktree."""
+    nested = any(os.path.exists(project.path(f"{each}/.git")) for each in lineage(folder)[:-1])
+    # Files may be tracked in an ignored folder, but a new one there would not be.
+    ignored = git.ask(project.root, "check-ignore", "--no-index", "--", f"./{folder}")
+    return nested or (bool(ignored) and not is_ignored(project, ""))
+
+
+def portable(project: Project, text: str) -> str:
+    """`text` as it could be committed: without this machine's paths."""
+    places = [(project.root, ""), (project.main_root, ""), (os.path.expanduser("~"), "~/")]
+    for folder, short in places:
+        # Tools on Windows print either separator.
+        if folder := folder.rstrip(os.sep):
+            text = text.replace(folder + os.sep, short)
+            text = text.replace(folder.replace(os.sep, "/") + "/", short)
+    return text
+
+
+def _is_ours(path: str) -> bool:
+    return (path.startswith(".") or "/." in path) and bool(_OURS.search(path))
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec  # Slow to import, and most projects exclude nothing.
+
+    return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns).match_file
+
+
+def _selected(project: Project, selection: list[str], fits: Callable[[str], bool]) -> list[str]:
+    # To say which of a few files are deleted, git would look at every one.
+    found = filter(fits, _listed(project, selection))
+    return [path for path in found if os.path.lexists(f"{project.root}/{path}")]
+
+
+def _listed(project: Project, selection: list[str]) -> list[str]:
+    excluded = excluder(project)
+    found = _from_git(project, selection)
+    if found is None:
+        found = set(_from_disk(project, excluded))
+    return sorted(path for path in found if not excluded(path))
+
+
+def _from_git(project: Project, selection: list[str]) -> set[str] | None:
+    """None where git cannot say: no repository, or one that ignores the whole project."""
+    if not project.git_root or (project.git_root != project.root and is_ignored(project, "")):
+        return None
+    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+    try:
+        records = git.run(project.root, "ls-files", *options, *selection).split("\0")[:-1]
+    except git.GitError:
+        return None
+    present: set[str] = set()
+    absent: set[str] = set()
+    for record in records:
+        tag, rest = record[0], record[2:]
+        if tag == "?":
+            # A nested repository or worktree is listed as its folder.
+            if not rest.endswith("/"):
+                present.add(rest)
+        elif not rest.startswith(_SUBMODULE_MODE):
+            # R is deleted, and S is outside a sparse checkout.
+            (absent if tag in "RS" else present).add(rest.partition("\t")[2])
+    return present - absent | {path for path in absent if os.path.isfile(project.path(path))}
+
+
+def _from_disk(project: Project, excluded: Callable[[str], bool]) -> Iterator[str]:
+    ignored = _matcher(read_text(project.path(".gitignore"), ".gitignore").readable.splitlines())
+    for folder, children, names in os.walk(project.root):
+        prefix = os.path.join(folder, "")[len(project.root) + 1 :].replace(os.sep, "/")
+        if prefix and (".git" in children or ".git" in names or "pyvenv.cfg" in names):
+            children.clear()
+            continue
+        children[:] = [
+            child
+            for child in children
+            if not (excluded(f"{prefix}{child}/") or ignored(f"{prefix}{child}/"))
+        ]
+        yield from (prefix + name for name in names if not ignored(prefix + name))

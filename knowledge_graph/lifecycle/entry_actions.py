@@ -1,0 +1,228 @@
+"""Remembering, proposing, admitting and withdrawing entries. Each returns its JSON report."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import candidates, checks, markup, nodes, prose, scopes, similar
+from knowledge_graph.entries.candidates import Candidate, Sighting
+from knowledge_graph.entries.model import Entry, Section, new_id
+from knowledge_graph.freshness import anchors, choosing
+from knowledge_graph.guard import proof
+from knowledge_graph.lifecycle import ledger, note_files
+from knowledge_graph.lifecycle.ledger import Ledger
+from knowledge_graph.runtime import events
+from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
+
+Report = dict[str, Any]
+
+_REWORDED = "reworded"
+
+
+def remember(
+    project: Project,
+    text: str,
+    paths: Sequence[str] = (),
+    *,
+    evidence: Sequence[str] = (),
+    section: Section | None = None,
+    candidate: bool = False,
+    replaces: str = "",
+    meta: Mapping[str, str] | None = None,
+    places: Sequence[str] = (),
+) -> Report:
+    """Save a rule about the modules of `paths`: admitted, or else as a candidate.
+
+    `places` name the code to anchor it to, as `choosing.typed` reads them.
+    The report is the entry, with the `similar` entries that it repeats or contradicts.
+    """
+    text, citation = markup.split_citation(checks.one_line(text))
+    marks = meta or {}
+    with ledger.opened(project) as book:
+        draft = candidates.load(project, replaces) if replaces else None
+        old = draft.entry if draft else book.revisable(replaces) if replaces else None
+        inherited = draft.scope if draft else (old.module if old else ROOT_MODULE,)
+        modules = tuple(sorted({module_for(project, path) for path in paths})) or inherited
+        module = scopes.common_module(modules)
+        if old and not draft and module != old.module:
+            raise UserError(f"{old.id} is a rule of {old.module}: a new wording cannot move it.")
+        entry = Entry(
+            _free_id(book, module, text),
+            text,
+            module,
+            section=section or ("prohibition" if marks.get("pattern") else _section(text, old)),
+            origin="conversation" if candidate else "stated",
+            evidence=(*evidence, *markup.commits_in(citation)) or (old.evidence if old else ()),
+            meta={**(draft.entry.meta if draft else {}), **marks},
+        )
+        entry = _pointed(book, entry, paths, places)
+        wanted = Candidate(entry, (_now(project),), modules, replaces)
+        if draft:  # A candidate is reworded in place, so its source does not propose it again.
+            entry = replace(entry, id=draft.entry.id)
+            wanted = replace(draft, entry=entry, modules=modules, context={_REWORDED: "yes"})
+        return _save(book, wanted, candidate)
+
+
+def propose(project: Project, found: Iterable[Candidate]) -> list[Candidate]:
+    """Keep mined or harvested entries for review, and return those that are new.
+
+    One that is known already, that someone decided against, or that fails a check is left out.
+    """
+    with ledger.opened(project) as book:
+        new = [each for each in found if offer(book, each)]
+        book.save()
+    return new
+
+
+def offer(book: Ledger, candidate: Candidate) -> bool:
+    """Like `propose`, for one candidate and a ledger that is open."""
+    entry = candidate.entry
+    if book.stored(entry.id) or book.objection(entry):
+        return False
+    earlier = candidates.load(book.project, entry.id)
+    if earlier and _REWORDED in earlier.context:
+        candidate = replace(earlier, sightings=candidate.sightings)
+    try:
+        book.propose(candidate)
+    except UserError:
+        return False
+    return earlier is None
+
+
+def admit(project: Project, ids: Sequence[str]) -> Report:
+    """Write candidates into their nodes: all of them, or none."""
+    with ledger.opened(project) as book:
+        admitted = [_admit(book, entry_id) for entry_id in dict.fromkeys(ids)]
+        diff = book.draft.diff()
+        book.save()
+        return {"entries": [_reported(book, entry) for entry in admitted], "diff": diff}
+
+
+def withdraw(project: Project, ids: Sequence[str], reason: str) -> Report:
+    """Take entries out of use for the whole team, keeping the reason."""
+    reason = checks.one_line(reason)
+    if not reason:
+        raise UserError("Give a reason: it tells teammates why the rule must not come back.")
+    checks.refuse_secret(reason, "The reason")
+    with ledger.opened(project) as book:
+        withdrawn = [_withdraw(book, entry_id, reason) for entry_id in dict.fromkeys(ids)]
+        diff = book.draft.diff()
+        book.save()
+    return {"entries": [entry.as_json() for entry in withdrawn], "diff": diff}
+
+
+def module_for(project: Project, path: str) -> str:
+    """The folder that `path` names, or the one that holds it."""
+    inside = nodes.resolve(project, path)
+    return module_of(inside) if os.path.isfile(project.path(inside)) else inside
+
+
+def unknown(entry_id: str) -> UserError:
+    return UserError(
+        f"There is no entry {entry_id}. `kg review` lists candidates, "
+        "and `kg why MODULE` the rules of a module."
+    )
+
+
+def _pointed(book: Ledger, entry: Entry, paths: Sequence[str], places: Sequence[str]) -> Entry:
+    """With the anchors that were asked for, or else with the files that it was said to be about."""
+    inside = () if book.stored(entry.id) else (nodes.resolve(book.project, p) for p in paths)
+    files = [anchors.Anchor(path) for path in inside if os.path.isfile(book.project.path(path))]
+    given = [choosing.typed(book.code, each) for each in places] or files
+    meta = {**entry.meta, anchors.KEY: anchors.spelled(given)}
+    return replace(entry, meta=meta) if given else entry
+
+
+def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Report:
+    entry = wanted.entry
+    if entry.id in book.withdrawn:
+        raise UserError(ledger.withdrawn_message(book.withdrawn[entry.id]))
+    if not wanted.replaces and (same := book.stored(entry.id)):
+        if same[0].origin == "prose" or as_candidate or not _adds_to(same[0], entry):
+            checks.commits(book.project, entry.evidence)
+            return _reported(book, same[0]) | {"unchanged": True}
+        wanted = replace(wanted, replaces=entry.id)
+    if as_candidate:
+        if not wanted.replaces and (objection := book.objection(entry)):
+            raise UserError(objection)
+        book.propose(wanted)
+        entry = replace(entry, status="candidate")
+    else:
+        entry = book.admit(wanted)
+    book.save()
+    return _reported(book, entry, ignoring=wanted.replaces) | {"unchanged": False}
+
+
+def _adds_to(old: Entry, new: Entry) -> bool:
+    """Whether the same words come with new evidence or metadata."""
+    is_marked_anew = any(old.meta.get(key, "") != value for key, value in new.meta.items())
+    return bool(set(new.evidence) - set(old.evidence)) or is_marked_anew
+
+
+def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Report:
+    """The entry as it is now stored, and those it resembles."""
+    if entry.kind == "note":
+        return entry.as_json() | {"similar": note_files.alike(book, entry)}
+    waiting = candidates.load_all(book.project)
+    stored = [*book.stored(entry.id), *(each.entry for each in waiting)]
+    entry = next((each for each in stored if each.id == entry.id), entry)
+    nearby = [each.entry for each in waiting if each.entry.module == entry.module]
+    others = [*book.around(entry.module), *nearby, *book.withdrawn.values()]
+    related = similar.report(entry, (each for each in others if each.id != ignoring))
+    return entry.as_json() | {"similar": related} | proof.record(book.project, entry)
+
+
+def _admit(book: Ledger, entry_id: str) -> Entry:
+    if entry_id in book.withdrawn:
+        raise UserError(ledger.withdrawn_message(book.withdrawn[entry_id]))
+    if waiting := candidates.load(book.project, entry_id):
+        return (
+            note_files.admit(book, waiting) if waiting.entry.kind == "note" else book.admit(waiting)
+        )
+    if stored := book.stored(entry_id):
+        return stored[0]
+    if note := book.notes.get(entry_id):
+        note_files.refuse_withdrawn(book, entry_id)
+        return note.entry
+    raise unknown(entry_id)
+
+
+def _withdraw(book: Ledger, entry_id: str, reason: str) -> Entry:
+    if entry_id in book.withdrawn:
+        book.take_out(entry_id)
+        return book.withdrawn[entry_id]
+    if stored := book.stored(entry_id):
+        return book.withdraw(stored[0], reason)
+    if note := note_files.withdraw(book, entry_id, reason):
+        return note
+    if waiting := candidates.load(book.project, entry_id):
+        return book.withdraw(waiting.entry, reason)
+    raise unknown(entry_id)
+
+
+def _section(text: str, old: Entry | None) -> Section:
+    found = prose.section_of(text)
+    # "Comparing tokens with ==" is a prohibition only by the heading that it stands under.
+    is_bare = text.partition(" ")[0].endswith("ing") or (old and old.section != "prohibition")
+    return old.section if old and found == "convention" and is_bare else found
+
+
+def _free_id(book: Ledger, module: str, text: str) -> str:
+    """The id of these words: that of the rule which has them, or else one that no rule has."""
+    plain = entry_id = new_id(module, text)
+    for entry in book.around(module):
+        if entry.module == module and new_id(module, entry.text) == plain:
+            return entry.id
+    while any(new_id(module, each.text) != plain for each in book.stored(entry_id)):
+        entry_id = new_id(module, entry_id)  # The rule that first had them was reworded.
+    return entry_id
+
+
+def _now(project: Project) -> Sighting:
+    """This moment, in the session that was last heard from, if that was minutes ago."""
+    now = int(time.time())
+    sessions = [str(e["s"]) for e in events.recent(project) if e.get("s") and now - e["t"] < 600]
+    return Sighting(now, sessions[-1] if sessions else "")

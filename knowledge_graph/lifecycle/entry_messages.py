@@ -1,0 +1,78 @@
+"""The lifecycle's reports in words, the same on the command line and over MCP."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from knowledge_graph.entries.markup import SUPERSEDED
+from knowledge_graph.runtime.project import ROOT_MODULE
+from knowledge_graph.runtime.text import tokens
+
+Report = Mapping[str, Any]
+
+NOTHING_WAITS = "Nothing waits for review."
+
+_RELATIONS = {"duplicate": "Much like", "contradiction": "May contradict"}
+_CONTEXT = {"support": "", "command": "running ", "doubt": "not admitted: ", "pack": "in the pack "}
+
+
+def place(entry: Report) -> str:
+    if entry["status"] == "candidate" and entry["kind"] == "note":
+        return "candidate note"
+    if entry["status"] == "candidate":
+        return f"candidate for {_modules(entry.get('modules', [entry['module']]))}"
+    return f"{entry['path']}:{entry['line']}" if entry["line"] else str(entry["path"])
+
+
+def headline(entry: Report) -> str:
+    """All of a rule, or the title of a note."""
+    return str(entry["text"]).partition("\n")[0]
+
+
+def saved(entry: Report) -> str:
+    if entry["status"] == "candidate":
+        return f"Kept {entry['id']} for review. It is not used until: kg admit {entry['id']}"
+    if successor := entry["meta"].get(SUPERSEDED):
+        return (
+            f"{entry['id']} is at {place(entry)}, but {successor} supersedes it. "
+            f"To bring it back: kg unlink {successor} {entry['id']}"
+        )
+    return f"{'Already there:' if entry['unchanged'] else 'Saved'} {entry['id']} at {place(entry)}"
+
+
+def resemblance(other: Report) -> str:
+    where = "withdrawn" if other["status"] == "withdrawn" else place(other)
+    return f"{_RELATIONS[other['relation']]} {other['id']} ({where}): {headline(other)}"
+
+
+def candidate(each: Report) -> tuple[str, str, str]:
+    """Its id and place, its text, and the reasons for its score."""
+    cited = f" ({', '.join(each['evidence'])})" if each["evidence"] else ""
+    revising = f", to replace {each['replaces']}" if each["replaces"] else ""
+    more = "".join(
+        f"; {lead}{each['context'][k]}" for k, lead in _CONTEXT.items() if k in each["context"]
+    )
+    return (
+        f"{each['id']} {_destination(each)}{revising}",
+        f"  {_preview(each)}{cited}",
+        f"  score {each['score']:.2f}: from {each['origin']}, {each['explanation']}{more}",
+    )
+
+
+def _destination(described: Report) -> str:
+    """Where a described candidate would go, in words."""
+    if described["kind"] == "rule":
+        return f"in {_modules(described['modules'])}"
+    whose = "personal" if described["meta"].get("personal") else "project"
+    return f"as a {whose} note in {described['meta'].get('category', 'notes')}"
+
+
+def _modules(modules: list[str]) -> str:
+    return ", ".join("the whole project" if each == ROOT_MODULE else each for each in modules)
+
+
+def _preview(described: Report) -> str:
+    """All of a rule, or the start of a note, on one line."""
+    text = str(described["text"])
+    return (
+        text if described["kind"] == "rule" else tokens.shorten(text.replace("\n\n", ": ", 1), 80)
+    )

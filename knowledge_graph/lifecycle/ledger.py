@@ -1,0 +1,210 @@
+"""One change to what a project knows, from taking the lock to bringing the index up to date."""
+
+import getpass
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+from knowledge_graph.catalog import note_catalog, overview, rule_index
+from knowledge_graph.core import index, locks
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import candidates, checks, past, placement, similar, withdrawals
+from knowledge_graph.entries.candidates import Candidate
+from knowledge_graph.entries.draft import Draft
+from knowledge_graph.entries.model import ID_FORM, Entry
+from knowledge_graph.freshness import anchoring, codebase
+from knowledge_graph.guard import proof
+from knowledge_graph.mining import history
+from knowledge_graph.notes import writing
+from knowledge_graph.packs import layout
+from knowledge_graph.runtime import git
+from knowledge_graph.runtime.project import Project, lineage
+
+
+class Ledger:
+    """What is admitted, waiting and withdrawn, and the decisions about to be saved."""
+
+    def __init__(self, project: Project, db: sqlite3.Connection, stack: ExitStack) -> None:
+        self.project = project
+        self._stack = stack
+        self.db = db
+        self.draft = Draft(project)
+        self._decided: list[tuple[str, Entry, str]] = []
+        self._settled: list[str] = []
+        self._proposed: list[Candidate] = []
+
+    @cached_property
+    def withdrawn(self) -> dict[str, Entry]:
+        return withdrawals.load_all(self.project)
+
+    @cached_property
+    def notes(self) -> note_catalog.Catalog:
+        return self._stack.enter_context(note_catalog.opened(self.project))
+
+    @cached_property
+    def code(self) -> codebase.Codebase:
+        return self._stack.enter_context(codebase.opened(self.project))
+
+    @cached_property
+    def ever_decided(self) -> set[str]:
+        with index.current(self.project, history.PART) as db:
+            return past.ever_decided(self.project, db)
+
+    @cached_property
+    def person(self) -> str:
+        return checks.one_line(git.ask(self.project.root, "config", "user.name") or _account())
+
+    def stored(self, entry_id: str) -> list[Entry]:
+        """Every copy of an entry in the project's files."""
+        return rule_index.select(self.db, "id = ?", entry_id)
+
+    def waiting(self) -> list[Candidate]:
+        """The candidates as they will be after `save`."""
+        kept = [e for e in candidates.load_all(self.project) if e.entry.id not in self._settled]
+        return list({each.entry.id: each for each in (*kept, *self._proposed)}.values())
+
+    def around(self, module: str) -> list[Entry]:
+        """The admitted entries that apply in `module`, or somewhere below it."""
+        above = lineage(module)
+        below = "" if len(above) == 1 else f"{module}/"
+        where = f"module IN ({', '.join('?' * len(above))}) OR substr(module, 1, ?) = ?"
+        found = rule_index.select(self.db, where, *above, len(below), below)
+        return [entry for entry in found if entry.status == "admitted"]
+
+    def objection(self, entry: Entry) -> str:
+        """Why `entry` must not be proposed: someone has already decided against it."""
+        alike = (
+            old
+            for old in self.withdrawn.values()
+            if (old.module, old.kind) == (entry.module, entry.kind)
+            and similar.relation(entry, old) == "duplicate"
+        )
+        # Mined rules share most of their words, and are told apart by their ids alone.
+        reworded = None if entry.origin == "history" else next(alike, None)
+        if old := self.withdrawn.get(entry.id, reworded):
+            return withdrawn_message(old)
+        if entry.id in self.ever_decided and not self.stored(entry.id):
+            return f"{entry.id} was deleted from its node, so it is not proposed again."
+        return ""
+
+    def propose(self, candidate: Candidate) -> None:
+        if candidate.entry.kind == "note":
+            writing.of_candidate(candidate)  # Refuses what could not be admitted.
+        else:
+            candidate = self._checked(candidate)
+            proof.check(self.project, candidate.entry, candidate.scope)
+        self._proposed.append(candidate)
+
+    def admit(self, candidate: Candidate, by: str = "") -> Entry:
+        candidate, by = self._checked(candidate), by or self.person
+        old = self.revisable(candidate.replaces) if candidate.replaces else None
+        before = old.meta if old else {}
+        # An empty value takes a key off.
+        meta = {k: v for k, v in {**before, **candidate.entry.meta, "by": by}.items() if v}
+        entry = replace(candidate.entry, status="admitted", meta=meta)
+        if old and "pattern" in before:
+            entry = replace(entry, section=old.section)
+        proof.check(self.project, entry, candidate.scope)
+        entry = anchoring.admitted(self.code, entry, candidate.scope, old)
+        if old:
+            entry = replace(
+                entry,
+                id=old.id,
+                module=old.module,
+                path=old.path,
+                evidence=entry.evidence or old.evidence,
+            )
+            self.draft.replace(entry)
+        elif existing := self.stored(entry.id):
+            entry = existing[0]
+        else:
+            entry = replace(entry, path=self.draft.add(entry, candidate.scope))
+        self._decided.append(("revised" if candidate.replaces else "admitted", entry, by))
+        self._settled.append(candidate.entry.id)
+        return entry
+
+    def withdraw(self, entry: Entry, reason: str) -> Entry:
+        path, text = withdrawals.record(entry, reason, self.person)
+        self.draft.write(path, text)
+        self.take_out(entry.id)
+        self._decided.append(("withdrawn", entry, self.person))
+        self._settled.append(entry.id)
+        return replace(entry, status="withdrawn", meta={"reason": reason, "by": self.person})
+
+    def take_out(self, entry_id: str) -> None:
+        """Remove an entry's bullets. The user's own prose is never edited."""
+        for copy in self.stored(entry_id):
+            if copy.origin != "prose":
+                self.draft.remove(copy)
+
+    def record(self, action: str, entry: Entry) -> None:
+        """Log a decision whose change is in the draft already."""
+        self._decided.append((action, entry, self.person))
+
+    def drop(self, entry_id: str) -> None:
+        """Forget a candidate, without ruling it out."""
+        self._settled.append(entry_id)
+
+    def revisable(self, entry_id: str, verb: str = "replace") -> Entry:
+        old = next((each for each in self.stored(entry_id) if each.status == "admitted"), None)
+        if not old:
+            raise UserError(f"There is no admitted rule {entry_id} to {verb}. Nothing was saved.")
+        layout.refuse_change(entry_id, old.path)
+        if old.origin == "prose":
+            raise UserError(f"{entry_id} is your own text: edit it at {old.path}:{old.line}.")
+        return old
+
+    def save(self) -> None:
+        self.draft.save(removing=candidates.paths_of(self.project, self._settled))
+        for action, entry, by in self._decided:
+            past.log(self.project, action, [entry], by)
+        for candidate in self._proposed:
+            candidates.save(self.project, candidate)
+        # Hooks only read the index, and should have the change at their next call.
+        with index.current(self.project, overview.PART):
+            pass
+        if self.draft.staged:
+            with note_catalog.opened(self.project):
+                pass
+
+    def reindex(self) -> None:
+        """Take in files that were written past `save`, as an import's are."""
+        with index.current(self.project, overview.PART), note_catalog.opened(self.project):
+            pass
+
+    def _checked(self, candidate: Candidate) -> Candidate:
+        """Also on admission, as a candidate's file may have come with a clone."""
+        entry = replace(candidate.entry, text=checks.one_line(candidate.entry.text))
+        if not ID_FORM.fullmatch(entry.id):
+            raise UserError(f"{entry.id!r} is not an entry's id. Nothing was saved.")
+        checks.check(entry)
+        for module in candidate.scope:
+            placement.check(self.project, module)
+        evidence = checks.commits(self.project, entry.evidence)
+        return replace(candidate, entry=replace(entry, evidence=evidence))
+
+
+@contextmanager
+def opened(project: Project) -> Iterator[Ledger]:
+    """A ledger that no other process is changing. Nothing is written until its `save`."""
+    with (
+        locks.of_project(project, "ledger"),
+        index.current(project, rule_index.PART) as db,
+        ExitStack() as stack,
+    ):
+        yield Ledger(project, db, stack)
+
+
+def withdrawn_message(old: Entry) -> str:
+    by = f" by {old.meta['by']}" if old.meta["by"] else ""
+    reason = old.meta["reason"].rstrip(".")
+    return f"{old.id} was withdrawn{by}: {reason}. To allow it again, delete {old.path}."
+
+
+def _account() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

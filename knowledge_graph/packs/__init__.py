@@ -1,0 +1,1 @@
+"""Reading and verifying the signed packs that a project has installed."""

@@ -1,0 +1,1 @@
+"""Rules, notes and links as hooks read them."""

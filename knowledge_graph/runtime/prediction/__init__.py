@@ -1,0 +1,1 @@
+"""Scoring what is likely to change together."""

@@ -1,0 +1,1 @@
+"""The one ranker, and the hints that it gives a prompt."""

@@ -1,0 +1,1 @@
+"""Text within a budget, and without its secrets."""

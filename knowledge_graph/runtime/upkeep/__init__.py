@@ -1,0 +1,1 @@
+"""Deciding that a refresh or a sync is due, and starting it."""

@@ -1,0 +1,1 @@
+"""Jobs that span features: refresh, init, update, status, why and evidence."""

@@ -1,0 +1,83 @@
+"""Running all inference: what git history proves is admitted, and the rest waits for review."""
+
+import time
+from dataclasses import asdict, replace
+from typing import Any
+
+from knowledge_graph.core import index
+from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import candidates
+from knowledge_graph.freshness import anchoring, decay
+from knowledge_graph.graph import stated, superseding
+from knowledge_graph.lifecycle import anchor_upkeep, entry_actions, ledger
+from knowledge_graph.lifecycle.ledger import Ledger
+from knowledge_graph.mining import backtest, cochange, sequences
+from knowledge_graph.runtime.project import Project
+from knowledge_graph.tasks import init, mined_rules, proposals, refresh
+from knowledge_graph.tasks.mined_rules import Finding
+
+MAX_DOUBTFUL = 5
+
+_SHOWN = 5
+
+
+def update(project: Project, dry_run: bool = False) -> dict[str, Any]:
+    if not dry_run:
+        refresh.refresh(project)
+    with ledger.opened(project) as book:
+        moved, unmoved = anchor_upkeep.follow_moves(book)
+        unmoved += _follow_links(book, moved)
+        strong, doubtful, declined = init.gated(book)
+        rules, skipped = init.admit_all(book, strong)
+        now = time.time()
+        doubtful.sort(key=lambda each: -candidates.describe(each.candidate, now)["score"])
+        _propose(book, doubtful[:MAX_DOUBTFUL], {each.candidate.entry.id for each in strong})
+        for failure in proposals.from_failures(project):
+            entry_actions.offer(book, failure)
+        waiting = candidates.by_score(book.waiting())
+        report = init.finish(book, rules, dry_run)
+    rest = {
+        "skipped": skipped + unmoved,
+        "moved": moved,
+        "declined": declined,
+        "candidates": waiting,
+    }
+    return report | rest | _inferred(project)
+
+
+def _follow_links(book: Ledger, moved: list[str]) -> list[str]:
+    """Hide the rules that are superseded, and show the others. Returns why any could not be."""
+    skipped = []
+    for rule in superseding.out_of_step(book.db, stated.read(book.project)[0]):
+        try:
+            book.draft.replace(anchoring.moved(book.code, rule) if rule.id in moved else rule)
+        except UserError as error:
+            skipped.append(f"{rule.id}: {error}")
+    return skipped
+
+
+def _propose(book: Ledger, doubtful: list[Finding], strong: set[str]) -> None:
+    """History's candidates are always the present best: one that lost its evidence leaves."""
+    kept = strong | {each.candidate.entry.id for each in doubtful}
+    for old in candidates.load_all(book.project):
+        if old.entry.origin == "history" and old.entry.id not in kept:
+            book.drop(old.entry.id)
+    for finding in doubtful:
+        context = {**finding.candidate.context, "doubt": finding.doubt}
+        entry_actions.offer(book, replace(finding.candidate, context=context))
+
+
+def _inferred(project: Project) -> dict[str, Any]:
+    with index.current(project, cochange.PART, sequences.PART, backtest.PART) as db:
+        return {
+            "cochange": list(map(asdict, cochange.steady_pairs(db, "module", _SHOWN))),
+            "sequences": list(map(asdict, sequences.repeated(project, db, _SHOWN))),
+            "backtest": backtest.report(project, db),
+            "decay": decay.report(project),
+            "gates": {
+                "together": mined_rules.needed_together(db),
+                "share": mined_rules.STRONG_SHARE,
+                "rules_per_module": init.MAX_PER_MODULE,
+                "new_files": init.MAX_NEW_FILES,
+            },
+        }

@@ -1,0 +1,130 @@
+"""Where an entry came from, what has happened to it, and how it has been used."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.core.files import printable
+from knowledge_graph.entries import candidates, checks, nodes, past, withdrawals
+from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.past import Step
+from knowledge_graph.eventlog import folded
+from knowledge_graph.freshness import codebase, states
+from knowledge_graph.lifecycle import entry_actions
+from knowledge_graph.runtime import events, git
+from knowledge_graph.runtime.knowledge import links, rules
+from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
+from knowledge_graph.runtime.text import masking
+
+Report = dict[str, Any]
+
+
+def report(project: Project, name: str) -> Report:
+    """For the entry with the id `name`, or else for those of the nearest node to that path."""
+    with codebase.opened(project) as code:
+        db = code.db
+        stored = rule_index.select(db)
+        steps = _merged(past.committed(project, db), past.local(project))
+        known = _known(project, stored)
+        with note_catalog.opened(project) as notes:
+            note = notes.get(name) or notes.at(name)
+        if name in known:
+            entries = [known[name]]
+        elif note:
+            entries = [note.entry]
+        elif os.path.exists(project.path(nodes.resolve(project, name))):
+            above = lineage(entry_actions.module_for(project, name))
+            module = next((m for m in above if rules.nodes_of(db, m)), above[0])
+            paths = [name] if any(e.path == name for e in stored) else rules.nodes_of(db, module)
+            entries = [
+                each
+                for each in known.values()
+                if each.path in paths or (each.status != "admitted" and each.module == above[0])
+            ]
+            # A node written by hand has dozens of rules, and few are about one file.
+            entries.sort(key=lambda each: os.path.basename(name) not in each.text)
+        else:
+            entries = [_deleted(name, steps)]
+        used = uses(entries, folded.outcomes(project))
+        return {"entries": [_explained(code, each, steps, used[each.id]) for each in entries]}
+
+
+def _explained(code: codebase.Codebase, entry: Entry, steps: list[Step], use: Report) -> Report:
+    is_in_use = entry.kind == "rule" and entry.status == "admitted"
+    return entry.as_json() | {
+        "commits": [_commit(code, each) for each in entry.evidence if "://" not in each],
+        "freshness": states.of_rule(code, entry).as_json() if is_in_use else None,
+        "history": [step._asdict() for step in steps if step.id == entry.id],
+        "use": use,
+        "superseded_by": links.superseded(code.project).get(entry.id, ""),
+    }
+
+
+def uses(entries: list[Entry], log: Iterable[events.Event]) -> dict[str, dict[str, int]]:
+    """By id: how often this exact wording was given, and what its sessions then did in its module.
+
+    `loaded` is how often the host read the entry's file, whatever its wording was then.
+    """
+    names = ("delivered", "opened", "loaded", "sessions", "edits_after", "failures_after")
+    counts = {entry.id: dict.fromkeys(names, 0) for entry in entries}
+    by_id = {entry.id: entry for entry in entries}
+    told: dict[str, dict[str, Entry]] = defaultdict(dict)  # by session
+    last: dict[str, object] = {}  # One failure is logged once for each file that it names.
+    for event in log:
+        kind, session = event["e"], str(event.get("s"))
+        for entry in _named(event, by_id):
+            counts[entry.id]["delivered" if kind == events.DELIVERED else "opened"] += 1
+            if kind == events.DELIVERED:
+                counts[entry.id]["sessions"] += entry.id not in told[session]
+                told[session][entry.id] = entry
+        if kind == events.LOADED:
+            for entry in entries:
+                counts[entry.id]["loaded"] += entry.path == event["p"]
+        elif kind in (*events.WRITES, events.FAILED):
+            above = lineage(event["p"] or ROOT_MODULE) if told[session] else []
+            for entry in (each for each in told[session].values() if each.module in above):
+                if kind != events.FAILED:
+                    counts[entry.id]["edits_after"] += folded.times(event)
+                elif last.get(entry.id) != (failure := (session, event["t"], event.get("err"))):
+                    counts[entry.id]["failures_after"] += 1
+                    last[entry.id] = failure
+    return counts
+
+
+def _named(event: events.Event, by_id: dict[str, Entry]) -> list[Entry]:
+    ids = event.get("ids") if event["e"] in (events.DELIVERED, events.OPENED) else None
+    pairs = ids.items() if isinstance(ids, dict) else ()
+    return [by_id[name] for name, digest in pairs if name in by_id and by_id[name].digest == digest]
+
+
+def _known(project: Project, stored: list[Entry]) -> dict[str, Entry]:
+    waiting = [each.entry for each in candidates.load_all(project)]
+    return {each.id: each for each in (*waiting, *stored)} | withdrawals.load_all(project)
+
+
+def _deleted(entry_id: str, steps: list[Step]) -> Entry:
+    last = next((step for step in reversed(steps) if step.id == entry_id), None)
+    if not last:
+        raise entry_actions.unknown(entry_id)
+    meta = {"reason": "deleted from its node", "by": last.by if last.action == "removed" else ""}
+    return Entry(entry_id, last.text, ROOT_MODULE, status="withdrawn", meta=meta)
+
+
+def _merged(committed: list[Step], local: list[Step]) -> list[Step]:
+    """A decision that was made here and then committed is told once, by its commit."""
+    shared = {(step.id, step.action == "removed", step.text) for step in committed}
+    pending = (s for s in local if (s.id, s.action == "withdrawn", s.text) not in shared)
+    return sorted([*committed, *pending], key=lambda step: step.time)
+
+
+def _commit(code: codebase.Codebase, name: str) -> Report:
+    """One that a squash or a shallow clone has lost is unverifiable, which is not to say wrong."""
+    if not (checks.short_hash(code.project, name) and code.has_commit(name)):
+        return {"commit": name, "state": "unverifiable"}
+    shown = git.ask(code.project.root, "log", "-1", "--format=%ct %s", name, "--")
+    seconds, _, subject = masking.mask(printable(shown)).partition(" ")
+    return {"commit": name, "state": "verified", "subject": subject, "time": int(seconds or 0)}
