@@ -1,10 +1,11 @@
 """What a hook costs, launcher included, as a multiple of starting a bare interpreter.
 
-    python -m benchmarks.hook_cost REPOSITORY [--events N] [--rounds N]
+    python -m benchmarks.hook_cost REPOSITORY [--events N] [--rounds N] [--beside CHECKOUT]
 
 It installs into two throw-away clones, logs N events in one of them, and fires the commands that
 the installer wired, in the ten modules that changed most of late. The file used in each
 has an uncommitted edit, so that a check of the working tree has something to read.
+With `--beside`, the second clone is instead installed by the release in that checkout.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import BARE_PYTHON, KG, clone, interleaved, print_table, throwaway_home
+from knowledge_graph import BUNDLE
 from knowledge_graph.runtime import events, faults, filekinds, git
 from knowledge_graph.runtime.project import Project, module_of
 
@@ -96,7 +98,7 @@ class Case:
         wired = json.loads((root / _WIRING[host]).read_bytes())["hooks"]
         self.command = wired[self.payload("")["hook_event_name"]][0]["hooks"][0]["command"]
         self.root, self.name, self.files = root, name, cycle(files)
-        self.env = os.environ | {"CLAUDE_PROJECT_DIR": str(root)}
+        self.env = _environment(root) | {"CLAUDE_PROJECT_DIR": str(root)}
         self.spoke: list[bool] = []
         for _ in files:
             self()
@@ -106,6 +108,11 @@ class Case:
         session = os.urandom(8).hex() if self.is_fresh else self.name
         payload = {"session_id": session, "cwd": str(self.root)} | self.payload(next(self.files))
         self.spoke.append(bool(_run(["sh", "-c", self.command], self.root, self.env, payload)))
+
+
+def _environment(root: Path) -> dict[str, str]:
+    """Each clone has a home of its own, where the launcher finds the release that installed it."""
+    return os.environ | {"HOME": f"{root}-home"}
 
 
 def _run(command: list[str], root: Path, env: dict[str, str], payload: Payload) -> bytes:
@@ -123,9 +130,14 @@ def _busy_files(repository: Path) -> list[str]:
     return list(by_module.values())[:_MODULES]
 
 
-def _install(repository: Path, root: Path, edited: list[str], logged: int) -> None:
+def _install(repository: Path, root: Path, edited: list[str], logged: int, release: Path) -> None:
+    def kg(*words: str | Path) -> None:
+        env = _environment(root)
+        subprocess.run([*KG, *words], cwd=release, env=env, check=True, capture_output=True)
+
     clone(repository, root)
-    subprocess.run([*KG, "install", root], check=True, capture_output=True)
+    os.mkdir(_environment(root)["HOME"])
+    kg("install", root)
     for path in edited:
         with open(root / path, "ab") as file:
             file.write(b"total = len(items)\n")
@@ -139,7 +151,7 @@ def _install(repository: Path, root: Path, edited: list[str], logged: int) -> No
             for step, kind in enumerate(kinds)
         ]
         events.append(Project(root), session)
-    subprocess.run([*KG, "refresh"], cwd=root, check=True, capture_output=True)
+    kg("refresh", "--project", root)
 
 
 def main() -> None:
@@ -147,12 +159,18 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--beside", type=Path)
     options = parser.parse_args()
+    setups = {"0 events": (0, Path(BUNDLE))}
+    if options.beside:
+        setups["other release"] = (0, options.beside)
+    else:
+        setups[f"{options.events:,} events"] = (options.events, Path(BUNDLE))
     files = _busy_files(options.repository)
     with throwaway_home() as scratch:
-        roots = {logged: scratch / f"log-{logged}" for logged in (0, options.events)}
-        for logged, root in roots.items():
-            _install(options.repository, root, files, logged)
+        roots = {setup: scratch / f"clone-{number}" for number, setup in enumerate(setups)}
+        for setup, root in roots.items():
+            _install(options.repository, root, files, *setups[setup])
         cases = {f"{n} {k}": Case(root, files, n) for n in CASES for k, root in roots.items()}
         env = dict(os.environ)
         bare = {"bare": lambda: _run(list(BARE_PYTHON), scratch, env, {})}
@@ -163,11 +181,11 @@ def main() -> None:
     print(f"Bare interpreter: {base.wall * 1000:.1f} ms, {base.cpu * 1000:.1f} ms of CPU\n")
     rows = []
     for name in CASES:
-        spoke = cases[f"{name} 0"].spoke
-        timings = [times[f"{name} {logged}"] for logged in roots]
+        spoke = cases[f"{name} 0 events"].spoke
+        timings = [times[f"{name} {setup}"] for setup in roots]
         ratios = [f"{x:.2f}" for t in timings for x in (t.wall / base.wall, t.cpu / base.cpu)]
         rows.append([name, f"{sum(spoke) / len(spoke):.0%}", *ratios])
-    columns = [f"{kind}, {logged:,} events" for logged in roots for kind in ("Clock", "CPU")]
+    columns = [f"{kind}, {setup}" for setup in roots for kind in ("Clock", "CPU")]
     print_table(["Hook", "Spoke", *columns], rows)
 
 

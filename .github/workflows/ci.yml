@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade tests run the last release.
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
@@ -35,6 +37,7 @@ jobs:
         run: >-
           python tests/run.py -n auto tests/test_portability.py tests/eventlog tests/mining
           tests/installer/test_{distribution,hosts,local,shell_tool,uninstall}.py
-          tests/hooks/test_{codex,first_touch,logging,masking,moments,shell,signals}.py
-          tests/entries/test_{editor,init,lifecycle,overview,parser}.py
-          tests/guard/test_{patterns,solved,undone}.py tests/notes/test_{brief,notes}.py
+          tests/hooks/test_{codex,first_touch,logging,moments,signals}.py
+          tests/runtime/test_{masking,shell}.py tests/entries/test_{editor,parser}.py
+          tests/tasks/test_init.py tests/lifecycle/test_{entry,note}_actions.py
+          tests/catalog/test_{overview,note_brief}.py tests/guard/test_{patterns,solved,undone}.py
