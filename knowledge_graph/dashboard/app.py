@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -20,11 +20,12 @@ from knowledge_graph.core.errors import UnknownName, UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.dashboard import entry_api, graph_api, map_api, session_api, status_api
 from knowledge_graph.dashboard.access import Access
-from knowledge_graph.dashboard.asked import Asked, Report
+from knowledge_graph.dashboard.asked import Asked
 from knowledge_graph.dashboard.live import Feed
 from knowledge_graph.runtime.project import Project
 
-Action = Callable[[Project, Asked], Report | Response]
+Answer = Mapping[str, object] | Response
+Action = Callable[[Project, Asked], Answer]
 
 MAX_BODY_BYTES = 100_000
 READS: dict[str, Action] = {
@@ -89,7 +90,7 @@ def _file(path: Path) -> Response:
 
 
 def _reading(action: Action) -> Action:
-    def read(project: Project, asked: Asked) -> Report | Response:
+    def read(project: Project, asked: Asked) -> Answer:
         with memo.one_pass():
             return action(project, asked)
 
@@ -111,7 +112,7 @@ def _endpoint(project: Project, action: Action) -> Callable[[Request], Awaitable
     return endpoint
 
 
-async def _body(request: Request) -> Report:
+async def _body(request: Request) -> dict[str, object]:
     data = b""
     async for chunk in request.stream():
         if len(data := data + chunk) > MAX_BODY_BYTES:
@@ -133,6 +134,6 @@ def _refusal(request: Request, error: Exception) -> Response:
     return _json({"error": str(error)}, 400 if isinstance(error, UserError) else 500)
 
 
-def _json(report: Report, status: int = 200) -> Response:
+def _json(report: Mapping[str, object], status: int = 200) -> Response:
     text = json.dumps(report, ensure_ascii=False, separators=(",", ":"))
     return Response(printable(text), status, media_type="application/json")
