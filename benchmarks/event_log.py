@@ -32,8 +32,7 @@ def sessions() -> Iterator[list[events.Event]]:
         name, own = chance.randbytes(18).hex(), chance.sample(files, 30)
         kinds = chance.choices(list(_SHARES), list(_SHARES.values()), k=_SESSION_EVENTS)
         yield [
-            {"e": kind, "p": chance.choice(own), "t": now + 10 * step, "s": name}
-            | _FIELDS.get(kind, {})
+            events.new(kind, chance.choice(own), t=now + 10 * step, s=name, **_FIELDS.get(kind, {}))
             for step, kind in enumerate(kinds)
         ]
         now += 10 * _SESSION_EVENTS

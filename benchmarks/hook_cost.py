@@ -147,7 +147,7 @@ def _install(repository: Path, root: Path, edited: list[str], logged: int, relea
         near = chance.sample(paths, 10)
         kinds = chance.choices((events.READ, events.EDITED), (4, 1), k=_SESSION_EVENTS)
         session = [
-            {"e": kind, "p": chance.choice(near), "t": began + start + step, "s": f"s{start}"}
+            events.new(kind, chance.choice(near), t=began + start + step, s=f"s{start}")
             for step, kind in enumerate(kinds)
         ]
         events.append(Project(root), session)

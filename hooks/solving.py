@@ -131,7 +131,7 @@ def _failed(context: Context, errors: list[Error], what: Step) -> None:
         if not (solution := solutions.find(context.project, error)):
             continue
         if not any(solutions.is_same(error, each) for each in unsolved):
-            solution["seen"].append([int(time.time()), context.facts.session])
+            solution["seen"].append((int(time.time()), context.facts.session))
             solutions.save(context.project, solution)
         fix = solutions.describe(solution)
         if context.seen.claim([("solved", error["key"], fix)]):
@@ -159,8 +159,8 @@ def _settle(context: Context, is_over: Callable[[Step], bool]) -> None:
     for error, edits in solved:
         if len(edits) <= _MAX_FILES:
             earlier = solutions.find(context.project, error)
-            seen = earlier["seen"] if earlier else [[int(time.time()), context.facts.session]]
-            solutions.save(context.project, error | {"edits": edits, "seen": seen})
+            seen = earlier["seen"] if earlier else [(int(time.time()), context.facts.session)]
+            solutions.save(context.project, {**error, "edits": edits, "seen": seen})
     passed = [steps[at]["runs"] for at in over if "runs" in steps[at]]
     context.log([context.event(events.PASSED, "", runs=each) for each in passed])
     left = [step for at, step in enumerate(steps) if at not in over]

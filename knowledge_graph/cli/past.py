@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from knowledge_graph.cli.options import Action, Report
+from knowledge_graph.cli.options import Action
 from knowledge_graph.cli.output import coloured, say
 from knowledge_graph.core import dates
 from knowledge_graph.sessions import switch
+from knowledge_graph.sessions.reports import Remarks
 
 _MOST_PROBLEMS = 5
 
@@ -33,7 +34,7 @@ def in_period(action: Action) -> Action:
     return run
 
 
-def show_remarks(report: Report) -> None:
+def show_remarks(report: Remarks) -> None:
     """Say what was not read, and why."""
     if not report["reading"]:
         say(switch.OFF)

@@ -75,6 +75,7 @@ MOVED = {
     "search.semantic": "documents.semantic",
     "search.store": "documents.store",
     "search.vectors": "documents.vectors",
+    "sessions.catalog:report": "compat.session_reports:report",
     "sharing.limits": "core.limits",
     "sharing.packs.contents": "packs.contents",
     "sharing.packs.flags": "packs.flags",

@@ -14,7 +14,7 @@ def sessions(project: Project, asked: Asked) -> Report:
     if found["reading"]:
         with catalog.current(project) as (db, _):
             total = db.execute("SELECT count(DISTINCT session) FROM turns").fetchone()[0]
-    return found | {"sessions": found["sessions"][asked.offset :]} | asked.position(total)
+    return {**found, "sessions": found["sessions"][asked.offset :], **asked.position(total)}
 
 
 def session(project: Project, asked: Asked) -> Report:
@@ -23,7 +23,7 @@ def session(project: Project, asked: Asked) -> Report:
         found = catalog.read(project, asked.name, start, limit)
     except UserError as error:
         raise UnknownName(str(error)) from error
-    return found | asked.position(found["length"])
+    return {**found, **asked.position(found["length"])}
 
 
 def handoffs(project: Project, asked: Asked) -> Report:
@@ -35,4 +35,4 @@ def handoff(project: Project, asked: Asked) -> Report:
         found = named(project, asked.name)
     except UserError as error:
         raise UnknownName(str(error)) from error
-    return found | {"drift": drift(project, found)}
+    return {**found, "drift": drift(project, found)}

@@ -77,9 +77,9 @@ def _masked_lines(log: str) -> list[str]:
 
 
 def _masked(line: bytes) -> str:
-    event = events.parse(line) or {}
-    error = str(event.get("err", ""))
-    if (masked := masking.mask(error)) != error:
+    event = events.parse(line)
+    error = str(event.get("err", "")) if event else ""
+    if event and (masked := masking.mask(error)) != error:
         return jsonio.dumps(event | {"err": masked})
     return line.decode("utf-8", "replace")
 

@@ -13,13 +13,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from io import FileIO
-    from typing import Any, TypeVar
+    from typing import Any, Required, TypedDict, TypeVar
 
     from knowledge_graph.runtime.project import Project
 
-    # e: kind, p: path ("" if none), t: seconds, s: session, a: subagent, w: worktree;
-    # more by kind.
-    Event = dict[str, Any]
+    class Event(TypedDict, total=False):
+        """Other tools may write the log too, so `parse` vouches only for the required keys."""
+
+        e: Required[str]  # kind
+        p: Required[str]  # path; "" if none
+        t: Required[int]  # seconds
+        s: str  # session
+        a: str  # subagent
+        w: str  # worktree
+        err: str
+        cmd: str
+        tool: str
+        ids: dict[str, str]
+        tokens: int
+        via: str
+        rule: str
+        runs: list[list[str]]
+        n: int  # how many edits a folded one stands for
+
     Result = TypeVar("Result")
 
 LOG_FILE = "graph-events.jsonl"
@@ -37,7 +53,7 @@ LOADED = "i"  # the host loaded the node at p
 DELIVERED = "d"  # ids: {entry id: digest}; tokens: size of the text; via: the hook moment
 OPENED = "o"  # read through `kg read` or the MCP server; ids: as for DELIVERED
 DENIED = "x"  # an edit of p was refused; rule: the id of the enforced rule
-PASSED = "ok"  # a command that had failed has passed; runs: what it checks, as in `guard.runs`
+PASSED = "ok"  # a command that had failed has passed; runs: what it checks, as in `commands.runs`
 WRITES = (CREATED, EDITED)
 WORK = (READ, *WRITES, FAILED)
 
@@ -57,7 +73,9 @@ def previous_path(project: Project) -> str:
 
 def new(kind: str, path: str, **fields: object) -> Event:
     """An event dated now. Fields with no value are left out."""
-    return {"e": kind, "p": path, "t": int(time.time())} | {k: v for k, v in fields.items() if v}
+    given: Any = {name: value for name, value in fields.items() if value}
+    event: Event = {"e": kind, "p": path, "t": int(time.time())} | given
+    return event
 
 
 def append(project: Project, events: list[Event]) -> None:
@@ -120,7 +138,7 @@ def in_text(text: bytes, holding: bytes = b"") -> Iterator[Event]:
 
 def parse(line: bytes) -> Event | None:
     """The event on a line, or None for junk, which costs that line alone."""
-    event = localfiles.parse_object(line)
+    event: Any = localfiles.parse_object(line)
     event.setdefault("p", "")
     well_formed = (
         isinstance(event.get("e"), str)

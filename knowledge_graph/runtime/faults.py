@@ -10,9 +10,16 @@ from knowledge_graph.runtime.text import masking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypedDict, TypeGuard
 
     from knowledge_graph.runtime.project import Project
+
+    class Fault(TypedDict):
+        t: int  # seconds
+        where: str  # the hook or task
+        error: str
+        at: str  # file:line
+
 
 FAULT_FILE = "last-fault.json"
 
@@ -32,14 +39,13 @@ def record(project: Project, where: str, error: BaseException) -> None:
             pass
 
 
-def last(project: Project) -> dict[str, Any] | None:
-    """`{"t": seconds, "where": hook or task, "error": message, "at": file:line}`, if any."""
+def last(project: Project) -> Fault | None:
     places = (os.path.join(project.data, FAULT_FILE), _spare_path(project))
     found = [fault for fault in map(localfiles.read_json, places) if _is_fault(fault)]
     return max(found, key=lambda fault: fault["t"], default=None)
 
 
-def _is_fault(fault: dict[str, Any]) -> bool:
+def _is_fault(fault: Any) -> TypeGuard[Fault]:
     dated = isinstance(fault.get("t"), int) and 0 <= fault["t"] < 1e11
     return dated and all(isinstance(fault.get(key), str) for key in ("where", "error", "at"))
 

@@ -17,6 +17,7 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search import retrieval
 from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session.records import Handoff
 from knowledge_graph.sessions import wording
 
 KINDS = ("handoff", "session")
@@ -79,7 +80,7 @@ def read(project: Project, name: str) -> dict[str, Any] | None:
     return {"id": name, "kind": kind, "path": name, "line": 1, "text": text}
 
 
-def _handoff_store(saved: list[dict[str, Any]]) -> sqlite3.Connection:
+def _handoff_store(saved: list[Handoff]) -> sqlite3.Connection:
     """In memory: there are at most 50, and one that is deleted must leave no words behind."""
     db = sqlite3.connect(":memory:")
     db.executescript(store.SCHEMA)

@@ -5,14 +5,15 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 from knowledge_graph.core.dates import ALWAYS, Period
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session.records import Summary
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.transcripts import summary
 from knowledge_graph.sessions import indexing, ownership, passages, switch
+from knowledge_graph.sessions.reports import Contents, Listing, Remarks, Session, ShownTurn
 
 _LEAST_ID = 8
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
@@ -43,7 +44,7 @@ def chosen_projects(project: Project, all_projects: bool) -> list[Project]:
 
 def listing(
     project: Project, limit: int, period: Period = ALWAYS, all_projects: bool = False
-) -> dict[str, Any]:
+) -> Listing:
     """The sessions that were active in `period`, the latest first; all of them if `limit` is 0."""
     projects = chosen_projects(project, all_projects)
     sessions, problems = [], []
@@ -57,14 +58,14 @@ def listing(
             sessions += [describe(each, db, row[0]) for row in latest]
             problems += unread
     sessions.sort(key=lambda session: -session["ended"])
-    return report(projects, problems, sessions=sessions[: limit or None])
+    return {"sessions": sessions[: limit or None], **remarks(projects, problems)}
 
 
-def report(projects: list[Project], problems: list[str], **found: object) -> dict[str, Any]:
-    return {**found, "reading": bool(projects), "problems": list(dict.fromkeys(problems))}
+def remarks(projects: list[Project], problems: list[str]) -> Remarks:
+    return {"reading": bool(projects), "problems": list(dict.fromkeys(problems))}
 
 
-def describe(project: Project, db: sqlite3.Connection, session: str) -> dict[str, Any]:
+def describe(project: Project, db: sqlite3.Connection, session: str) -> Session:
     started, ended, count = db.execute(
         "SELECT min(time), max(time), count(*) FROM turns WHERE session = ?", (session,)
     ).fetchone()
@@ -91,14 +92,15 @@ def describe(project: Project, db: sqlite3.Connection, session: str) -> dict[str
 
 def read(
     project: Project, typed_id: str, start: int = 1, limit: int = 0, all_projects: bool = False
-) -> dict[str, Any]:
+) -> Contents:
     """A session's summary, and `limit` of its turns (0: all) from number `start` on."""
     projects = chosen_projects(project, all_projects)
     for each in projects:
         with current(each) as (db, problems):
             if session := resolve(db, typed_id):
-                found = describe(each, db, session) | _contents(db, session, start, limit)
-                return report(projects, problems, **found)
+                whole, turns = _contents(db, session, start, limit)
+                about = describe(each, db, session)
+                return {**about, "summary": whole, "turns": turns, **remarks(projects, problems)}
     raise unknown(typed_id) if projects else UserError(switch.OFF)
 
 
@@ -111,15 +113,16 @@ def position(db: sqlite3.Connection, session: str, row: int) -> int:
     return int(db.execute(earlier, (session, row)).fetchone()[0])
 
 
-def _contents(db: sqlite3.Connection, session: str, start: int, limit: int) -> dict[str, Any]:
+def _contents(
+    db: sqlite3.Connection, session: str, start: int, limit: int
+) -> tuple[Summary, list[ShownTurn]]:
     query = "SELECT * FROM turns WHERE session = ? ORDER BY time, id LIMIT ? OFFSET ?"
     whole = summary.summarize(map(indexing.turn_in, db.execute(query, (session, -1, 0))))
     page = map(indexing.turn_in, db.execute(query, (session, limit or -1, start - 1)))
-    turns = [
+    return whole, [
         {"turn": number, "role": turn.role, "time": int(turn.time), "text": passages.shown(turn)}
         for number, turn in enumerate(page, start)
     ]
-    return {"summary": whole, "turns": turns}
 
 
 def resolve(db: sqlite3.Connection, typed_id: str) -> str:

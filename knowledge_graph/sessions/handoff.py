@@ -1,12 +1,12 @@
 """Handoffs on request: saving one now, and choosing the one to read."""
 
 import time
-from typing import Any
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session.records import Handoff
 from knowledge_graph.runtime.transcripts import handing
 from knowledge_graph.runtime.transcripts.turns import Origin
 from knowledge_graph.sessions import catalog, discovery, indexing, switch
@@ -15,7 +15,7 @@ from knowledge_graph.sessions.source import Source
 
 def save(
     project: Project, session: str = "", goal: str = "", note: str = "", asking: str = ""
-) -> dict[str, Any]:
+) -> Handoff:
     """Save the handoff of `session`, else of the one `asking`, else of the one last active here."""
     source = _source(project, session, asking) if switch.is_on(project) else None
     origin = source.origin if source else Origin("", session or asking, project.root)
@@ -24,21 +24,23 @@ def save(
     return handoff
 
 
-def find(project: Project, typed_id: str = "") -> dict[str, Any] | None:
+def find(project: Project, typed_id: str = "") -> Handoff | None:
     """The handoff named, else this branch's newest, else the newest of all."""
     return named(project, typed_id) if typed_id else handoffs.latest(project)
 
 
-def named(project: Project, typed_id: str) -> dict[str, Any]:
+def named(project: Project, typed_id: str) -> Handoff:
     """The handoff whose id, or whose session's id, starts with `typed_id`."""
     saved = handoffs.saved(project)
-    for key, whose in (("id", "handoffs"), ("session", "sessions")):
-        if found := catalog.completed(typed_id, [each[key] for each in saved], whose):
-            return next(each for each in saved if each[key] == found)
+    by_id = {each["id"]: each for each in saved}
+    by_session = {each["session"]: each for each in reversed(saved)}  # The newest of each.
+    for known, whose in ((by_id, "handoffs"), (by_session, "sessions")):
+        if found := catalog.completed(typed_id, known, whose):
+            return known[found]
     raise UserError(f"No handoff has the id {typed_id}. `kg handoff list` lists them.")
 
 
-def drift(project: Project, handoff: dict[str, Any]) -> str:
+def drift(project: Project, handoff: Handoff) -> str:
     """How the checkout has moved on since; nothing if it has not."""
     branch, head = handoffs.current_branch(project), git.head(project.root)
     if branch != handoff["branch"]:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from knowledge_graph.core import dates
 from knowledge_graph.documents.excerpts import excerpt
@@ -13,6 +12,7 @@ from knowledge_graph.documents.semantic import Meaning
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search import retrieval
 from knowledge_graph.sessions import catalog, indexing, repairs
+from knowledge_graph.sessions.reports import Answer, Recalled
 
 ROLES = ("user", "assistant", "tool")
 
@@ -34,7 +34,7 @@ class Recall:
     indexes: list[tuple[Project, sqlite3.Connection, Meaning]]
     problems: list[str]
 
-    def ask(self, question: str, limit: int, filters: Filters) -> dict[str, Any]:
+    def ask(self, question: str, limit: int, filters: Filters) -> Answer:
         """The best sessions, each with its best excerpt."""
         hits = [
             hit
@@ -47,7 +47,8 @@ class Recall:
                 hit["score"] = round(hit["score"] * hit["coverage"], 4)
             hits.sort(key=lambda hit: -hit["score"])
         projects = [project for project, *_ in self.indexes]
-        return catalog.report(projects, self.problems, question=question, hits=hits[:limit])
+        remarks = catalog.remarks(projects, self.problems)
+        return {"question": question, "hits": hits[:limit], **remarks}
 
 
 @contextmanager
@@ -71,12 +72,13 @@ def _search(
     question: str,
     limit: int,
     filters: Filters,
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Recalled]:
     labels = [[f"scope:{s}" for s in filters.scopes], [f"role:{r}" for r in filters.roles]]
     period = filters.period[0], min(filters.period[1], asked_at(db))
     dated = None if period == dates.ALWAYS else period
     for hit in retrieval.find([db], question, limit, labels, dated, nearness=meaning.to(question)):
-        yield catalog.describe(project, db, hit.key) | {
+        yield {
+            **catalog.describe(project, db, hit.key),
             "excerpt": excerpt(hit.text, hit.words.terms)[0],
             "score": round(hit.score, 4),
             "coverage": round(max(hit.words.coverage, hit.similarity), 4),

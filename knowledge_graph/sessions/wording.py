@@ -1,13 +1,12 @@
 """Sessions and handoffs as text, the same for a person and for a model."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from knowledge_graph.core.phrases import day
 from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session.records import Failure, Handoff, Summary
 from knowledge_graph.runtime.text.sections import MARKER
-
-Fields = Mapping[str, Any]
+from knowledge_graph.sessions.reports import Recalled
 
 NO_HANDOFF = "No handoff is saved. One is saved at each compaction and at the end of a session."
 NO_SESSIONS = "No past sessions were found."
@@ -24,10 +23,10 @@ _STATES = {
 }
 
 
-def handoff(saved: Fields, drift: str = "") -> str:
+def handoff(saved: Handoff, drift: str = "") -> str:
     place = " at ".join(filter(None, (saved["branch"], saved["head"][:7])))
     session = f"{saved['host']} session {saved['session']}".strip() if saved["session"] else ""
-    facts = ", ".join(filter(None, (handoffs.age(dict(saved)), place, session)))
+    facts = ", ".join(filter(None, (handoffs.age(saved), place, session)))
     lines = [
         f"{MARKER} handoff {saved['id']} ({facts})",
         RECORD,
@@ -40,7 +39,7 @@ def handoff(saved: Fields, drift: str = "") -> str:
     return "\n".join(filter(None, lines))
 
 
-def summary(found: Fields) -> str:
+def summary(found: Summary) -> str:
     lines = [
         found["goal"] and f"Goal: {found['goal']}",
         _listed("Last requests", found["requests"] if found["requests"] != [found["goal"]] else []),
@@ -52,19 +51,19 @@ def summary(found: Fields) -> str:
     return "\n".join(filter(None, lines))
 
 
-def citation(hit: Fields) -> str:
+def citation(hit: Recalled) -> str:
     """Where a hit is, after the id of its session."""
     weak = ", low confidence" if hit["confidence"] == "low" else ""
     return f"turn {hit['turn']} ({hit['role']}), {hit['host']}, {day(hit['time'])}{weak}"
 
 
-def verdict(hits: list[Fields]) -> str:
+def verdict(hits: list[Recalled]) -> str:
     if not hits:
         return NO_HITS
     return "" if any(hit["confidence"] == "high" for hit in hits) else WEAK_HITS
 
 
-def _failure(failure: Fields) -> str:
+def _failure(failure: Failure) -> str:
     outcome = "passed later" if failure["fixed"] else "not seen to pass since"
     return f"`{failure['command']}` → {failure['error']} ({outcome})"
 

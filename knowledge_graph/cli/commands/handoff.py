@@ -6,6 +6,7 @@ from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session.records import Handoff
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import catalog, handoff, wording
 
@@ -35,7 +36,11 @@ def save(project: Project, note: str, goal: str, session: str) -> Report:
     return handoff.save(project, session, goal, note, catalog.asking_session())
 
 
-def _show(report: Report) -> None:
+class Shown(Handoff):
+    drift: str
+
+
+def _show(report: Shown) -> None:
     say(wording.handoff(report, report["drift"]) if report["id"] else wording.NO_HANDOFF)
 
 
@@ -46,7 +51,7 @@ def _show(report: Report) -> None:
 def show(project: Project, handoff_id: str) -> Report:
     """Print a handoff: by default this branch's newest, or else the newest of all."""
     found = handoff.find(project, handoff_id)
-    return found | {"drift": handoff.drift(project, found)} if found else {"id": None}
+    return {**found, "drift": handoff.drift(project, found)} if found else {"id": None}
 
 
 def _show_list(report: Report) -> None:

@@ -8,10 +8,15 @@ from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.core.dates import Period
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import recall, wording
+from knowledge_graph.sessions.reports import Answer
 from knowledge_graph.sessions.scopes import SCOPES
 
 
-def show(report: Report) -> None:
+class Shown(Answer):
+    all_projects: bool
+
+
+def show(report: Shown) -> None:
     hits = report["hits"]
     if report["reading"] and (verdict := wording.verdict(hits)):
         say(verdict)
@@ -66,7 +71,7 @@ def command(
         with recall.opened(project, all_projects, semantic) as sessions:
             for question in questions:
                 found = sessions.ask(question.strip(), limit, filters)
-                yield found | {"all_projects": all_projects}
+                yield {**found, "all_projects": all_projects}
 
     if words == ("-",):
         return answers(piped.lines())

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from knowledge_graph.cli import past
@@ -8,6 +10,7 @@ from knowledge_graph.core.phrases import counted, minute
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import catalog, switch, wording
+from knowledge_graph.sessions.reports import Contents, Listing
 
 
 class Sessions(click.Group):
@@ -30,7 +33,7 @@ def command() -> None:
     """
 
 
-def _show(report: Report) -> None:
+def _show(report: Any) -> None:
     if "sessions" in report:
         _show_list(report)
     else:
@@ -38,7 +41,7 @@ def _show(report: Report) -> None:
     past.show_remarks(report)
 
 
-def _show_list(report: Report) -> None:
+def _show_list(report: Listing) -> None:
     sessions = report["sessions"]
     if report["reading"] and not sessions:
         say(wording.NO_SESSIONS)
@@ -48,7 +51,7 @@ def _show_list(report: Report) -> None:
             bold(each["short"]),
             dim(minute(each["ended"])),
             each["host"],
-            dim(each["project" if mixed else "branch"]),
+            dim(each["project"] if mixed else each["branch"]),
             tokens.shorten(each["goal"], 18),
         )
         for each in sessions
@@ -56,7 +59,7 @@ def _show_list(report: Report) -> None:
     table(rows, indent=0)
 
 
-def _show_session(report: Report) -> None:
+def _show_session(report: Contents) -> None:
     facts = (report["host"], report["branch"], minute(report["started"]))
     say(bold(report["session"]), dim(f"{', '.join(filter(None, facts))}, {report['length']} turns"))
     say(wording.summary(report["summary"]))

@@ -12,14 +12,19 @@ from knowledge_graph.runtime.guard import fingerprints
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypedDict
 
     from knowledge_graph.runtime.project import Project
 
-    # key: the message's hash; error: its masked text; details: what else tells it apart
-    Error = dict[str, Any]
-    # An Error, with edits: {path: how}; seen: [[time, session], …], one for each time it struck
-    Solution = dict[str, Any]
+    class Error(TypedDict):
+        key: str  # the message's hash
+        error: str  # its masked text
+        details: dict[str, str]  # what else tells it apart
+
+    class Solution(Error):
+        edits: dict[str, str]  # by path, how it was changed
+        seen: list[tuple[int, str]]  # the time and session of each time it struck
+
 
 FOLDER = "solved"
 VERSION = 1

@@ -9,12 +9,10 @@ from knowledge_graph.runtime import formats, jsonio, localfiles, userdata
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeGuard
 
     from knowledge_graph.runtime.project import Project
-
-    # The keys are those of _FIELDS, and are described in docs/sessions.md.
-    Handoff = dict[str, Any]
+    from knowledge_graph.runtime.session.records import Handoff
 
 FOLDER = "handoffs"
 VERSION = 1
@@ -57,9 +55,9 @@ def saved(project: Project, within: float = KEPT_SECONDS) -> list[Handoff]:
     found = []
     for name in os.listdir(folder):
         handoff = localfiles.read_json(os.path.join(folder, name))
-        whole = _is_whole(handoff) and name == f"{handoff['id']}.json"
-        if whole and time.time() - handoff["time"] / 1000 < within:
+        if _is_whole(handoff) and name == f"{handoff['id']}.json":
             found.append(handoff)
+    found = [each for each in found if time.time() - each["time"] / 1000 < within]
     return sorted(found, key=lambda handoff: -handoff["time"])[:KEPT_COUNT]
 
 
@@ -78,7 +76,7 @@ def latest(project: Project, within: float = KEPT_SECONDS) -> Handoff | None:
 
 
 def _is_question(handoff: Handoff) -> bool:
-    has_work = any(handoff[key] for key in ("note", "files", "todo", "failed"))
+    has_work = handoff["note"] or handoff["files"] or handoff["todo"] or handoff["failed"]
     return len(handoff["requests"]) <= 1 and not has_work
 
 
@@ -122,7 +120,7 @@ def path_of(project: Project, handoff_id: str) -> str:
     return os.path.join(userdata.project_folder(project), FOLDER, f"{handoff_id}.json")
 
 
-def _is_whole(handoff: Handoff) -> bool:
+def _is_whole(handoff: Any) -> TypeGuard[Handoff]:
     typed = all(isinstance(handoff.get(key), kind) for key, kind in _FIELDS.items())
     return typed and handoff["version"] == VERSION
 

@@ -1,7 +1,5 @@
 """Building a handoff from a session's turns and git, quickly enough for a session's last hook."""
 
-from __future__ import annotations
-
 import os
 import time
 import zlib
@@ -11,6 +9,7 @@ from itertools import islice
 from knowledge_graph.runtime import events, git
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session.records import Handoff, Summary
 from knowledge_graph.runtime.transcripts import consent, keeping, reading, summary
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Origin, Turn
@@ -51,14 +50,15 @@ def both_ends(path: str, origin: Origin) -> Iterator[Turn]:
 
 def build(
     project: Project, origin: Origin, turns: Iterable[Turn], goal: str = "", note: str = ""
-) -> handoffs.Handoff:
+) -> Handoff:
     """The session's handoff. What a person or agent stated in its earlier one is carried over."""
     branch = handoffs.current_branch(project)
     key = f"{origin.session}\n{branch}".encode("utf-8", "replace")
     handoff_id = f"{zlib.crc32(key):08x}"
-    earlier = next((each for each in handoffs.saved(project) if each["id"] == handoff_id), {})
+    earlier = next((each for each in handoffs.saved(project) if each["id"] == handoff_id), None)
     found = summary.summarize(keeping.kept(project, origin.folder, turns))
-    files = [*found["files"], *_written(project, origin.session), *earlier.get("files", [])]
+    files = found["files"] + _written(project, origin.session)
+    files += earlier["files"] if earlier else []
     uncommitted = _uncommitted(project)
     return {
         **found,
@@ -70,8 +70,8 @@ def build(
         "branch": branch,
         "head": git.ask(project.root, "rev-parse", "--verify", "-q", "HEAD", timeout=_GIT_SECONDS),
         "state": _state(found, uncommitted),
-        "goal": keeping.safe(goal, 400) or _goal(earlier.get("goal", ""), found["goal"]),
-        "note": keeping.safe(note, 4_000) or earlier.get("note", ""),
+        "goal": keeping.safe(goal, 400) or _goal(earlier["goal"] if earlier else "", found["goal"]),
+        "note": keeping.safe(note, 4_000) or (earlier["note"] if earlier else ""),
         "files": list(dict.fromkeys(files))[: summary.MAX_FILES],
         "uncommitted": (uncommitted or [])[: summary.MAX_FILES],
     }
@@ -81,7 +81,7 @@ def _goal(earlier: str, found: str) -> str:
     return earlier if summary.is_goal(earlier) else found or earlier
 
 
-def _state(found: summary.Summary, uncommitted: list[str] | None) -> str:
+def _state(found: Summary, uncommitted: list[str] | None) -> str:
     if found["failed"] and not found["failed"][-1]["fixed"]:
         return "failing"
     if found["todo"] or (found["requests"] and not found["reply"]):

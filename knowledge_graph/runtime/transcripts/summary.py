@@ -1,9 +1,9 @@
 """What a session came to, worked out from its turns with no model."""
 
 from collections.abc import Iterable
-from typing import TypedDict
 
 from knowledge_graph.runtime.commands import diagnostics
+from knowledge_graph.runtime.session.records import Failure, Summary
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.transcripts.turns import OPEN_STEP, Turn
 
@@ -14,21 +14,6 @@ MAX_STEPS = 10
 
 # "hi" or "go on" says nothing about what the session was for.
 _LEAST_GOAL_TOKENS = 4
-
-
-class Failure(TypedDict):
-    command: str
-    error: str
-    fixed: bool  # the same command passed later
-
-
-class Summary(TypedDict):
-    goal: str
-    requests: list[str]
-    files: list[str]  # changed; the latest first
-    failed: list[Failure]
-    todo: list[str]
-    reply: str  # empty if the session ended before the model answered
 
 
 def summarize(turns: Iterable[Turn]) -> Summary:
