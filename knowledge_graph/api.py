@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.guard import check as change_check
-from knowledge_graph.lifecycle import entry_actions
+from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.mining import prediction
 from knowledge_graph.runtime.project import Project, find_project
 from knowledge_graph.search import query as search
@@ -42,7 +42,7 @@ def remember(
     module: str = ".",
     evidence: Sequence[str] = (),
     candidate: bool = False,
-) -> dict[str, object]:
+) -> entry_messages.Saved:
     """Save a rule in a module's node, or as a candidate. The report has its `id` and `status`."""
     modules = [_inside(project, module)]
     return entry_actions.remember(project, text, modules, evidence=evidence, candidate=candidate)
@@ -53,7 +53,7 @@ def check(project: Project, *, staged: bool = False, base: str | None = None) ->
     return change_check.report(project, staged, base)
 
 
-def why(project: Project, name: str) -> dict[str, object]:
+def why(project: Project, name: str) -> provenance.Report:
     """Where an entry came from, by its id, or the entries of a file or folder."""
     return provenance.report(project, name)
 

@@ -30,6 +30,7 @@ def kg_remember(
     an id. It waits for review unless the user asked to have it remembered."""
     cited, waits = items_in(evidence), not user_asked
     paths = [nodes.resolve(project, module)] if module else []
+    entry: entry_messages.Saved
     if title:
         given = writing.fields(project, title=title, tags=[tags], paths=paths, evidence=cited)
         if replaces:

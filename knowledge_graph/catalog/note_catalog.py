@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from knowledge_graph.catalog import note_index
 from knowledge_graph.catalog.shelf import Shelf
@@ -15,12 +15,23 @@ from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import store
 from knowledge_graph.entries import candidates
+from knowledge_graph.entries.model import Origin, Status
 from knowledge_graph.notes import parser, writing
-from knowledge_graph.notes.model import Note, category_named
+from knowledge_graph.notes.model import Note, NoteSummary, category_named
 from knowledge_graph.runtime.knowledge import notes
 from knowledge_graph.runtime.project import Project, lineage
 
 _LISTED = "id, title, category, tags, paths, path, time, origin, status, digest, section"
+
+
+class Listed(NoteSummary):
+    category: str
+    paths: list[str]
+    time: float
+    origin: Origin
+    status: Status
+    digest: str
+    section: str  # of the brief
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,7 @@ class Catalog:
 
     def listed(
         self, categories: Sequence[str] = (), tags: Sequence[str] = (), personal: bool | None = None
-    ) -> list[dict[str, Any]]:
+    ) -> list[Listed]:
         """Admitted notes in any of `categories` with any of `tags`, newest first."""
         chosen, wanted = set(map(category_named, categories)), set(parser.tags_of(",".join(tags)))
         found = [
@@ -108,6 +119,6 @@ def beside(project: Project, db: sqlite3.Connection) -> Iterator[Catalog]:
         yield Catalog(shelves)
 
 
-def _described(row: sqlite3.Row, personal: bool) -> dict[str, Any]:
+def _described(row: sqlite3.Row, personal: bool) -> Listed:
     lists = {key: json.loads(row[key]) for key in ("tags", "paths")}
-    return dict(row) | lists | {"personal": personal}
+    return cast(Listed, dict(row) | lists | {"personal": personal})

@@ -1,6 +1,7 @@
 """How commands show entries."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,8 +9,13 @@ from knowledge_graph.cli.options import Report, project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.freshness import choosing
+from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle import entry_messages
+from knowledge_graph.lifecycle.entry_messages import Stored
 from knowledge_graph.runtime.project import Project
+
+if TYPE_CHECKING:  # Only two of these commands need the miners, which load slowly.
+    from knowledge_graph.tasks import init
 
 STALE_ADVICE = "If a stale rule still holds: kg confirm ID. If not: kg withdraw ID --reason 'why'"
 
@@ -28,12 +34,12 @@ def anchor_places(project: Project, typed: Sequence[str]) -> list[str]:
     return [project_path(project, p) + each[len(p) :] for p, each in zip(paths, typed, strict=True)]
 
 
-def show_flagged(rule: Report, finding: str) -> None:
+def show_flagged(rule: FreshnessJson, finding: str) -> None:
     say(" ", bold(rule["id"]), dim(f"{rule['path']}:{rule['line']}"), rule["text"])
     say("   ", coloured(finding, "yellow") if rule["state"] == "stale" else dim(finding))
 
 
-def show_stale(rules: Sequence[Report]) -> None:
+def show_stale(rules: Sequence[FreshnessJson]) -> None:
     if stale := [rule for rule in rules if rule["state"] == "stale"]:
         say(bold(f"{counted(len(stale), 'stale rule')}:"))
         for rule in stale:
@@ -51,7 +57,7 @@ def show_conflicts(conflicts: Sequence[Report]) -> None:
         say("Both texts are searchable. Keep what you want in one, then: kg note delete ID")
 
 
-def show_written(report: Report) -> None:
+def show_written(report: "init.Report") -> None:
     """What `init` or `update` did to the nodes."""
     show_diff(report["diff"])
     for reason in report["skipped"]:
@@ -67,7 +73,7 @@ def show_written(report: Report) -> None:
         say(bold(f"Wrote {written}."), "Review and commit; a rule that you delete stays deleted.")
 
 
-def show_record(entry: Report) -> None:
+def show_record(entry: Stored) -> None:
     """How a rule's pattern fares on recent history, and whether it blocks."""
     if record := entry.get("history"):
         examples = f" ({', '.join(record['examples'])})" if record["examples"] else ""
@@ -77,6 +83,6 @@ def show_record(entry: Report) -> None:
         say("It is enforced: from an agent's next session, an edit that breaks it is denied.")
 
 
-def show_similar(entry: Report) -> None:
+def show_similar(entry: Stored) -> None:
     for other in entry["similar"]:
         say(coloured(entry_messages.resemblance(other), "yellow"))

@@ -63,7 +63,7 @@ def one(project: Project, asked: Asked) -> Report:
     if not found:
         raise not_found("entry", asked.name, everything(project))
     waiting = candidates.load(project, asked.name) if found[0]["status"] == "candidate" else None
-    scored = candidates.by_score([waiting])[0] if waiting else {}
+    scored = dict(candidates.by_score([waiting])[0]) if waiting else {}
     return _standing({**scored, **found[0]}, links.superseded(project))
 
 
@@ -87,12 +87,12 @@ def review(project: Project, asked: Asked) -> Report:
     return asked.page("candidates", proposals.to_review(project))
 
 
-def admit(project: Project, asked: Asked) -> Report:
+def admit(project: Project, asked: Asked) -> entry_actions.Admitted:
     with rewiring.in_step(project):
         return entry_actions.admit(project, [asked.name])
 
 
-def withdraw(project: Project, asked: Asked) -> Report:
+def withdraw(project: Project, asked: Asked) -> entry_actions.Withdrawn:
     reason = asked.body.get("reason", "")
     if not isinstance(reason, str):
         raise UserError("The reason must be text. Nothing was changed.")
@@ -110,7 +110,7 @@ def _brief(entry: Entry) -> Report:
     return vars(entry) | {"text": entry.headline}
 
 
-def _entry_of(note: Report) -> Entry:
+def _entry_of(note: note_catalog.Listed) -> Entry:
     meta = {"category": note["category"], "personal": "yes" * note["personal"]}
     return Entry(
         note["id"], note["title"], ".", "note", origin=note["origin"], path=note["path"], meta=meta

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from knowledge_graph.core.phrases import counted
-from knowledge_graph.entries.model import Entry, Kind, Origin, Section
+from knowledge_graph.entries.model import Entry, EntryJson, Kind, Origin, Section
 from knowledge_graph.runtime import formats, localfiles
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
@@ -46,18 +46,29 @@ class Candidate:
         return self.modules or (self.entry.module,)
 
 
-def ranked(project: Project) -> list[dict[str, Any]]:
+class Scored(EntryJson):
+    modules: list[str]
+    replaces: str
+    context: dict[str, str]
+    score: float
+    recurrence: int
+    sessions: int
+    recency: float
+    explanation: str
+
+
+def ranked(project: Project) -> list[Scored]:
     """Every candidate with its score and the reasons for it, best first."""
     return by_score(load_all(project))
 
 
-def by_score(waiting: Iterable[Candidate]) -> list[dict[str, Any]]:
+def by_score(waiting: Iterable[Candidate]) -> list[Scored]:
     now = time.time()
     scored = [describe(candidate, now) for candidate in waiting]
     return sorted(scored, key=lambda each: (-each["score"], each["id"]))
 
 
-def describe(candidate: Candidate, now: float) -> dict[str, Any]:
+def describe(candidate: Candidate, now: float) -> Scored:
     recurrence = max(1, len(candidate.sightings))
     sessions = len({each.session for each in candidate.sightings} - {""})
     latest = max((each.time for each in candidate.sightings), default=now)
@@ -67,7 +78,8 @@ def describe(candidate: Candidate, now: float) -> dict[str, Any]:
     where = f" in {counted(sessions, 'session')}" if sessions else ""
     when = f"{counted(days, 'day')} ago" if days else "today"
     seen = "once," if recurrence == 1 else f"{recurrence} times{where}, most recently"
-    return candidate.entry.as_json() | {
+    return {
+        **candidate.entry.as_json(),
         "modules": list(candidate.scope),
         "replaces": candidate.replaces,
         "context": dict(candidate.context),

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Literal, TypedDict, cast
 
 Kind = Literal["rule", "note"]
 Status = Literal["candidate", "admitted", "withdrawn"]
@@ -15,6 +15,21 @@ Origin = Literal["prose", "stated", "history", "conversation", "failure"]
 
 # Ids name files, so they are held to what is safe in a path.
 ID_FORM = re.compile(r"[a-z0-9][a-z0-9-]{0,79}")
+
+
+class EntryJson(TypedDict):
+    id: str
+    text: str
+    module: str
+    kind: Kind
+    status: Status
+    section: Section
+    origin: Origin
+    evidence: list[str]
+    path: str
+    line: int
+    meta: dict[str, str]
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -42,8 +57,9 @@ class Entry:
         """All of a rule, or the title of a note."""
         return self.text.partition("\n")[0]
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"digest": self.digest, "evidence": list(self.evidence)}
+    def as_json(self) -> EntryJson:
+        plain = asdict(self) | {"digest": self.digest, "evidence": list(self.evidence)}
+        return cast(EntryJson, plain)
 
 
 def new_id(module: str, subject: str) -> str:

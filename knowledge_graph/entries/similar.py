@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.model import Entry, EntryJson
 from knowledge_graph.runtime.search import terms
 from knowledge_graph.runtime.search.terms import overlap
 
@@ -23,6 +23,10 @@ _NEGATION = re.compile(
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 
 
+class Resemblance(EntryJson):
+    relation: Relation
+
+
 def relation(one: Entry, other: Entry) -> Relation | None:
     (wanted, banned), (others_wanted, others_banned) = _stance(one), _stance(other)
     agreeing = overlap(wanted, others_wanted) + overlap(banned, others_banned)
@@ -34,11 +38,13 @@ def relation(one: Entry, other: Entry) -> Relation | None:
     return "contradiction" if clash >= _ALIKE else None
 
 
-def report(entry: Entry, others: Iterable[Entry]) -> list[dict[str, object]]:
+def report(entry: Entry, others: Iterable[Entry]) -> list[Resemblance]:
     """Those of `others` that `entry` repeats or contradicts, contradictions first."""
-    found = [(relation(entry, other), other) for other in others if other.id != entry.id]
-    related = sorted((pair for pair in found if pair[0]), key=lambda pair: pair[0] == "duplicate")
-    return [other.as_json() | {"relation": kind} for kind, other in related[:5]]
+    found: list[Resemblance] = []
+    for other in others:
+        if other.id != entry.id and (kind := relation(entry, other)):
+            found.append({**other.as_json(), "relation": kind})
+    return sorted(found, key=lambda each: each["relation"] == "duplicate")[:5]
 
 
 def _stance(entry: Entry) -> tuple[set[str], set[str]]:

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
@@ -25,6 +25,17 @@ MIN_SESSIONS = 3
 TOLERATED_SHARE = 0.2
 
 _QUOTED = re.compile(r'`([^`]{6,})`|"([^"]{12,})"')
+
+
+class Judged(states.FreshnessJson):
+    verdict: str
+    observation: str
+    sessions: dict[str, int]
+
+
+class Report(TypedDict):
+    rules: list[Judged]
+    counts: dict[str, int]  # by verdict
 
 
 @dataclass
@@ -63,7 +74,7 @@ class Observed:
         return any(text in error for text in quoted if " " in text or text.endswith("Error"))
 
 
-def report(project: Project) -> dict[str, Any]:
+def report(project: Project) -> Report:
     """Every admitted rule of ours with its verdict, those that need attention first."""
     fresh = states.of_project(project)
     observed = _unobserved(project, [each.rule for each in fresh])
@@ -106,14 +117,14 @@ def _observe(observed: list[Observed], log: Iterable[events.Event]) -> None:
             each.given.add(session)
 
 
-def _judged(fresh: Freshness, seen: Observed) -> dict[str, Any]:
+def _judged(fresh: Freshness, seen: Observed) -> Judged:
     verdict, observation = _verdict(seen)
     if fresh.state == "stale":
         verdict, observation = "stale", fresh.reason
     sessions = {
         name: len(getattr(seen, name)) for name in ("given", "worked", "recurred", "failed")
     }
-    return fresh.as_json() | {"verdict": verdict, "observation": observation, "sessions": sessions}
+    return {**fresh.as_json(), "verdict": verdict, "observation": observation, "sessions": sessions}
 
 
 def _verdict(seen: Observed) -> tuple[str, str]:

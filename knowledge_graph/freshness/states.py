@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypedDict, cast, get_args
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.entries.markup import SUPERSEDED
@@ -22,6 +22,23 @@ _FATES = {
     "unseen": "{was} is outside this sparse checkout",
     "moved": "{was} is now {now}",
 }
+
+
+class AnchorJson(TypedDict):
+    anchor: str
+    fate: following.Fate
+    now: str | None
+
+
+class FreshnessJson(TypedDict):
+    id: str
+    text: str
+    module: str
+    path: str
+    line: int
+    state: State
+    reason: str
+    anchors: list[AnchorJson]
 
 
 @dataclass(frozen=True)
@@ -46,13 +63,14 @@ class Freshness:
         lost = [f"this clone lacks commit {name}" for name in self.lost if self.state != "stale"]
         return "; ".join([*news, *lost])
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> FreshnessJson:
         rule = {key: getattr(self.rule, key) for key in ("id", "text", "module", "path", "line")}
         places = [
             {"anchor": self._label(e.anchor), "fate": e.fate, "now": e.now and self._label(e.now)}
             for e in self.followed
         ]
-        return rule | {"state": self.state, "reason": self.reason, "anchors": places}
+        found = {"state": self.state, "reason": self.reason, "anchors": places}
+        return cast(FreshnessJson, rule | found)
 
     def _told(self, each: Followed) -> str:
         was, now = self._label(each.anchor), self._label(each.now or each.anchor)
@@ -88,7 +106,7 @@ def of_codebase(code: Codebase) -> list[Freshness]:
     return sorted(found, key=lambda each: get_args(State).index(each.state))
 
 
-def stale(project: Project) -> list[dict[str, Any]]:
+def stale(project: Project) -> list[FreshnessJson]:
     return [each.as_json() for each in of_project(project) if each.state == "stale"]
 
 

@@ -73,7 +73,7 @@ def findings(project: Project) -> dict[str, Any]:
         }
 
 
-def write_first_rules(project: Project) -> dict[str, Any]:
+def write_first_rules(project: Project) -> init.Report:
     written = init.init(project)
     install.install(project)  # The AGENTS.md block names the root node, which may be new.
     return written

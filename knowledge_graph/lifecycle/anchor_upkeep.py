@@ -1,7 +1,7 @@
 """Writing to nodes that a rule still holds, or that its code has moved."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.freshness import anchoring, choosing, states
@@ -10,7 +10,12 @@ from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.runtime.project import Project
 
 
-def confirm(project: Project, ids: Sequence[str], places: Sequence[str] = ()) -> dict[str, Any]:
+class Confirmed(TypedDict):
+    rules: list[states.FreshnessJson]
+    diff: str
+
+
+def confirm(project: Project, ids: Sequence[str], places: Sequence[str] = ()) -> Confirmed:
     """Anchor rules to their code as it is now, or else to `places`: all of them, or none."""
     with ledger.opened(project) as book:
         given = [choosing.typed(book.code, each) for each in places]

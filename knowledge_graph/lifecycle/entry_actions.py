@@ -4,22 +4,31 @@ import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import candidates, checks, markup, nodes, prose, scopes, similar
 from knowledge_graph.entries.candidates import Candidate, Sighting
-from knowledge_graph.entries.model import Entry, Section, new_id
+from knowledge_graph.entries.model import Entry, EntryJson, Section, new_id
 from knowledge_graph.freshness import anchors, choosing
 from knowledge_graph.guard import proof
 from knowledge_graph.lifecycle import ledger, note_files
+from knowledge_graph.lifecycle.entry_messages import Saved, Stored
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
 
-Report = dict[str, Any]
-
 _REWORDED = "reworded"
+
+
+class Admitted(TypedDict):
+    entries: list[Stored]
+    diff: str
+
+
+class Withdrawn(TypedDict):
+    entries: list[EntryJson]
+    diff: str
 
 
 def remember(
@@ -33,7 +42,7 @@ def remember(
     replaces: str = "",
     meta: Mapping[str, str] | None = None,
     places: Sequence[str] = (),
-) -> Report:
+) -> Saved:
     """Save a rule about the modules of `paths`: admitted, or else as a candidate.
 
     `places` name the code to anchor it to, as `choosing.typed` reads them.
@@ -92,7 +101,7 @@ def offer(book: Ledger, candidate: Candidate) -> bool:
     return earlier is None
 
 
-def admit(project: Project, ids: Sequence[str]) -> Report:
+def admit(project: Project, ids: Sequence[str]) -> Admitted:
     """Write candidates into their nodes: all of them, or none."""
     with ledger.opened(project) as book:
         admitted = [_admit(book, entry_id) for entry_id in dict.fromkeys(ids)]
@@ -101,7 +110,7 @@ def admit(project: Project, ids: Sequence[str]) -> Report:
         return {"entries": [_reported(book, entry) for entry in admitted], "diff": diff}
 
 
-def withdraw(project: Project, ids: Sequence[str], reason: str) -> Report:
+def withdraw(project: Project, ids: Sequence[str], reason: str) -> Withdrawn:
     """Take entries out of use for the whole team, keeping the reason."""
     reason = checks.one_line(reason)
     if not reason:
@@ -136,14 +145,14 @@ def _pointed(book: Ledger, entry: Entry, paths: Sequence[str], places: Sequence[
     return replace(entry, meta=meta) if given else entry
 
 
-def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Report:
+def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Saved:
     entry = wanted.entry
     if entry.id in book.withdrawn:
         raise UserError(ledger.withdrawn_message(book.withdrawn[entry.id]))
     if not wanted.replaces and (same := book.stored(entry.id)):
         if same[0].origin == "prose" or as_candidate or not _adds_to(same[0], entry):
             checks.commits(book.project, entry.evidence)
-            return _reported(book, same[0]) | {"unchanged": True}
+            return {**_reported(book, same[0]), "unchanged": True}
         wanted = replace(wanted, replaces=entry.id)
     if as_candidate:
         if not wanted.replaces and (objection := book.objection(entry)):
@@ -153,7 +162,7 @@ def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Report:
     else:
         entry = book.admit(wanted)
     book.save()
-    return _reported(book, entry, ignoring=wanted.replaces) | {"unchanged": False}
+    return {**_reported(book, entry, ignoring=wanted.replaces), "unchanged": False}
 
 
 def _adds_to(old: Entry, new: Entry) -> bool:
@@ -162,17 +171,19 @@ def _adds_to(old: Entry, new: Entry) -> bool:
     return bool(set(new.evidence) - set(old.evidence)) or is_marked_anew
 
 
-def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Report:
+def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Stored:
     """The entry as it is now stored, and those it resembles."""
     if entry.kind == "note":
-        return entry.as_json() | {"similar": note_files.alike(book, entry)}
+        return cast(Stored, {**entry.as_json(), "similar": note_files.alike(book, entry)})
     waiting = candidates.load_all(book.project)
     stored = [*book.stored(entry.id), *(each.entry for each in waiting)]
     entry = next((each for each in stored if each.id == entry.id), entry)
     nearby = [each.entry for each in waiting if each.entry.module == entry.module]
     others = [*book.around(entry.module), *nearby, *book.withdrawn.values()]
     related = similar.report(entry, (each for each in others if each.id != ignoring))
-    return entry.as_json() | {"similar": related} | proof.record(book.project, entry)
+    return cast(
+        Stored, {**entry.as_json(), "similar": related, **proof.record(book.project, entry)}
+    )
 
 
 def _admit(book: Ledger, entry_id: str) -> Entry:

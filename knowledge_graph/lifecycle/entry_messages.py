@@ -1,13 +1,13 @@
 """The lifecycle's reports in words, the same on the command line and over MCP."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
+from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.entries.markup import SUPERSEDED
+from knowledge_graph.entries.model import EntryJson
+from knowledge_graph.entries.similar import Resemblance
 from knowledge_graph.runtime.project import ROOT_MODULE
 from knowledge_graph.runtime.text import tokens
-
-Report = Mapping[str, Any]
 
 NOTHING_WAITS = "Nothing waits for review."
 
@@ -15,20 +15,36 @@ _RELATIONS = {"duplicate": "Much like", "contradiction": "May contradict"}
 _CONTEXT = {"support": "", "command": "running ", "doubt": "not admitted: ", "pack": "in the pack "}
 
 
-def place(entry: Report) -> str:
+class PatternRecord(TypedDict):
+    commits: int
+    fired: int
+    examples: list[str]
+
+
+class Stored(EntryJson):
+    similar: list[Resemblance]
+    history: NotRequired[PatternRecord]
+
+
+class Saved(Stored):
+    unchanged: bool
+
+
+def place(entry: EntryJson) -> str:
     if entry["status"] == "candidate" and entry["kind"] == "note":
         return "candidate note"
     if entry["status"] == "candidate":
-        return f"candidate for {_modules(entry.get('modules', [entry['module']]))}"
-    return f"{entry['path']}:{entry['line']}" if entry["line"] else str(entry["path"])
+        modules = cast(list[str], entry.get("modules", [entry["module"]]))
+        return f"candidate for {_modules(modules)}"
+    return f"{entry['path']}:{entry['line']}" if entry["line"] else entry["path"]
 
 
-def headline(entry: Report) -> str:
+def headline(entry: EntryJson) -> str:
     """All of a rule, or the title of a note."""
-    return str(entry["text"]).partition("\n")[0]
+    return entry["text"].partition("\n")[0]
 
 
-def saved(entry: Report) -> str:
+def saved(entry: Saved) -> str:
     if entry["status"] == "candidate":
         return f"Kept {entry['id']} for review. It is not used until: kg admit {entry['id']}"
     if successor := entry["meta"].get(SUPERSEDED):
@@ -39,12 +55,12 @@ def saved(entry: Report) -> str:
     return f"{'Already there:' if entry['unchanged'] else 'Saved'} {entry['id']} at {place(entry)}"
 
 
-def resemblance(other: Report) -> str:
+def resemblance(other: Resemblance) -> str:
     where = "withdrawn" if other["status"] == "withdrawn" else place(other)
     return f"{_RELATIONS[other['relation']]} {other['id']} ({where}): {headline(other)}"
 
 
-def candidate(each: Report) -> tuple[str, str, str]:
+def candidate(each: Scored) -> tuple[str, str, str]:
     """Its id and place, its text, and the reasons for its score."""
     cited = f" ({', '.join(each['evidence'])})" if each["evidence"] else ""
     revising = f", to replace {each['replaces']}" if each["replaces"] else ""
@@ -58,7 +74,7 @@ def candidate(each: Report) -> tuple[str, str, str]:
     )
 
 
-def _destination(described: Report) -> str:
+def _destination(described: Scored) -> str:
     """Where a described candidate would go, in words."""
     if described["kind"] == "rule":
         return f"in {_modules(described['modules'])}"
@@ -70,9 +86,9 @@ def _modules(modules: list[str]) -> str:
     return ", ".join("the whole project" if each == ROOT_MODULE else each for each in modules)
 
 
-def _preview(described: Report) -> str:
+def _preview(described: Scored) -> str:
     """All of a rule, or the start of a note, on one line."""
-    text = str(described["text"])
+    text = described["text"]
     return (
         text if described["kind"] == "rule" else tokens.shorten(text.replace("\n\n", ": ", 1), 80)
     )

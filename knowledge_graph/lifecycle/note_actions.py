@@ -6,7 +6,7 @@ They are admitted and withdrawn like any entry, by `entries.lifecycle`.
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 from knowledge_graph import snapshots
 from knowledge_graph.core.errors import UserError
@@ -14,13 +14,22 @@ from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import candidates
 from knowledge_graph.entries.candidates import Sighting
 from knowledge_graph.lifecycle import ledger, note_files
+from knowledge_graph.lifecycle.entry_messages import Saved
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.notes import briefing, parser, writing
-from knowledge_graph.notes.model import Note, category_named, new_id
+from knowledge_graph.notes.model import Note, NoteJson, NoteSummary, category_named, new_id
 from knowledge_graph.notes.writing import Fields
 from knowledge_graph.runtime.project import Project
 
-Report = dict[str, Any]
+
+class SavedNote(Saved, NoteJson):
+    brief: str  # the section of the brief that it belongs in, if any
+
+
+class Changed(TypedDict):
+    notes: list[NoteSummary]
+    dry_run: bool
+    snapshot: NotRequired[str | None]
 
 
 def add(
@@ -32,7 +41,7 @@ def add(
     category: str = "",
     personal: bool = False,
     candidate: bool = False,
-) -> Report:
+) -> SavedNote:
     """Save a note: admitted, or else as a candidate. It never replaces one of the same title."""
     note = writing.new(title, body, fields or {}, category, personal)
     writing.check(note)
@@ -59,7 +68,7 @@ def edit(
     category: str = "",
     candidate: bool = False,
     private: bool = False,
-) -> Report:
+) -> SavedNote:
     """Change a note or a candidate. What is `private` is refused by any but a personal note."""
     with ledger.opened(project) as book:
         old = book.notes.waiting(name) or note_files.own(book.notes.named(name))
@@ -83,7 +92,7 @@ def tag(
     added: Sequence[str] = (),
     removed: Sequence[str] = (),
     dry_run: bool = False,
-) -> Report:
+) -> Changed:
     """Change the tags in the front matter of all these notes, or of none."""
     unwanted = parser.tags_of(",".join(removed))
     wanted = parser.tags_of(",".join(added))
@@ -97,7 +106,7 @@ def tag(
         return _carried_out(book, changed, dry_run)
 
 
-def delete(project: Project, names: Sequence[str], dry_run: bool = False) -> Report:
+def delete(project: Project, names: Sequence[str], dry_run: bool = False) -> Changed:
     """Remove all these notes' files, or none. Unlike a withdrawal, it leaves no record."""
     with ledger.opened(project) as book:
         found = _named(book, names)
@@ -108,18 +117,21 @@ def delete(project: Project, names: Sequence[str], dry_run: bool = False) -> Rep
             gone = dict.fromkeys(project.path(note.path) for note in found)
             what = found[0].id if len(found) == 1 else f"{len(found):,} notes"
             snapshot = snapshots.create(project, f"before deleting {what}", gone)["id"]
-        return _carried_out(book, found, dry_run) | {"snapshot": snapshot}
+        return {**_carried_out(book, found, dry_run), "snapshot": snapshot}
 
 
 def _named(book: Ledger, names: Sequence[str]) -> list[Note]:
     return list({note.id: note_files.own(note) for note in map(book.notes.named, names)}.values())
 
 
-def _carried_out(book: Ledger, notes: list[Note], dry_run: bool) -> Report:
+def _carried_out(book: Ledger, notes: list[Note], dry_run: bool) -> Changed:
     if not dry_run:
         book.save()
-    keys = ("id", "title", "path", "tags", "personal")
-    return {"notes": [{key: vars(note)[key] for key in keys} for note in notes], "dry_run": dry_run}
+    listed = [
+        NoteSummary(id=e.id, title=e.title, path=e.path, tags=e.tags, personal=e.personal)
+        for e in notes
+    ]
+    return {"notes": listed, "dry_run": dry_run}
 
 
 def _with_body(note: Note, fields: Fields, body: str | None) -> Note:
@@ -135,13 +147,13 @@ def _holder(book: Ledger, note_id: str) -> str:
     return found.entry.text if found else ""
 
 
-def _proposed(book: Ledger, note: Note, replaces: str = "") -> Report:
+def _proposed(book: Ledger, note: Note, replaces: str = "") -> SavedNote:
     note = replace(note, origin="conversation", status="candidate", path="")
     book.propose(writing.as_candidate(note, (Sighting(int(time.time())),), replaces))
     return _reported(book, note, replaces)
 
 
-def _saved(book: Ledger, old: Note, new: Note) -> Report:
+def _saved(book: Ledger, old: Note, new: Note) -> SavedNote:
     if (writing.text_of(new), new.category) == (writing.text_of(old), old.category):
         return _reported(book, old) | {"unchanged": True}
     if "id" not in frontmatter.fields(new.front, new.path):
@@ -149,8 +161,8 @@ def _saved(book: Ledger, old: Note, new: Note) -> Report:
     return _reported(book, note_files.revise(book, old, new))
 
 
-def _reported(book: Ledger, note: Note, ignoring: str = "") -> Report:
+def _reported(book: Ledger, note: Note, ignoring: str = "") -> SavedNote:
     related = note_files.alike(book, note.entry, ignoring)
     book.save()
     described = {"similar": related, "unchanged": False, "brief": briefing.place(note)[0]}
-    return note.entry.as_json() | note.as_json() | described | {"line": 0}
+    return cast(SavedNote, {**note.entry.as_json(), **note.as_json(), **described, "line": 0})

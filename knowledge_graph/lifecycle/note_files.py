@@ -111,7 +111,7 @@ def own(note: Note) -> Note:
     return note
 
 
-def alike(book: Ledger, entry: Entry, ignoring: str = "") -> list[dict[str, object]]:
+def alike(book: Ledger, entry: Entry, ignoring: str = "") -> list[similar.Resemblance]:
     """The notes that `entry` repeats or contradicts, each with only its title as its text."""
     near = [note.entry for note in _nearest(book.notes, entry.text[:_COMPARED_LENGTH])]
     waiting = (each.entry for each in candidates.load_all(book.project))
@@ -120,8 +120,8 @@ def alike(book: Ledger, entry: Entry, ignoring: str = "") -> list[dict[str, obje
     found = similar.report(_opening(entry), others)
     seen = {entry.id, *(each["id"] for each in found)}
     namesakes = (e for e in others if e.id not in seen and e.headline == entry.headline)
-    found += [each.as_json() | {"relation": "duplicate"} for each in namesakes]
-    return [each | {"text": str(each["text"]).partition("\n")[0]} for each in found]
+    found += [{**each.as_json(), "relation": "duplicate"} for each in namesakes]
+    return [each | {"text": each["text"].partition("\n")[0]} for each in found]
 
 
 def _nearest(catalog: Catalog, text: str) -> list[Note]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import note_index
 from knowledge_graph.core import index
@@ -15,13 +15,25 @@ from knowledge_graph.freshness import codebase, states
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.graph import stated, superseding
 from knowledge_graph.lint import fields, imports, links, wording
-from knowledge_graph.lint.page import Finding, Page
+from knowledge_graph.lint.page import Finding, Kind, Page
 from knowledge_graph.runtime.knowledge import notes
 from knowledge_graph.runtime.project import Project, lineage
 from knowledge_graph.runtime.text import masking
 
 
-def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()) -> dict[str, Any]:
+class FindingJson(TypedDict):
+    path: str
+    line: int
+    kind: Kind
+    message: str
+
+
+class Report(TypedDict):
+    findings: list[FindingJson]
+    files: int
+
+
+def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()) -> Report:
     """For the files and folders in `paths`, or else the whole project, less the kinds in `skip`."""
     with index.current(project, note_index.PART) as db:
         query = "SELECT path, problem FROM notes WHERE path GLOB ?"
@@ -32,7 +44,7 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
         found |= {each for each in _against_links(code) if each.path in chosen}
     found = {each for each in found if each.kind not in skip}
     masked = (replace(each, message=masking.mask(each.message)) for each in sorted(found))
-    return {"findings": list(map(asdict, masked)), "files": len(chosen)}
+    return {"findings": [cast(FindingJson, asdict(e)) for e in masked], "files": len(chosen)}
 
 
 def _chosen(project: Project, known: list[str], paths: Sequence[str]) -> list[str]:

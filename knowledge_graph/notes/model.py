@@ -3,12 +3,13 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.limits import MAX_ENTRY_BYTES
-from knowledge_graph.entries.model import Entry, Origin, Status
+from knowledge_graph.entries.model import Entry, Kind, Origin, Status
 from knowledge_graph.runtime.project import ROOT_MODULE
 
 MAX_BYTES = MAX_ENTRY_BYTES
@@ -18,6 +19,33 @@ CATEGORIES = ("projects", "people", "decisions", "workflows", "notes")
 _CATEGORY_NAMES = {name: each for each in CATEGORIES for name in (each, each.removesuffix("s"))}
 _CATEGORY_NAMES["person"] = "people"
 _DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
+
+
+class NoteSummary(TypedDict):
+    id: str
+    title: str
+    path: str
+    tags: Sequence[str]
+    personal: bool
+
+
+class NoteJson(NoteSummary):
+    body: str
+    line: int
+    category: str
+    aliases: list[str]
+    applies_when: str
+    paths: list[str]
+    evidence: list[str]
+    evergreen: bool
+    time: float
+    origin: Origin
+    by: str
+    status: Status
+    reason: str
+    superseded: bool
+    kind: Kind
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -62,10 +90,10 @@ class Note:
             meta=place | {"by": self.by, "reason": self.reason},
         )
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> NoteJson:
         plain = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
         del plain["front"]
-        return plain | {"kind": "note", "digest": self.entry.digest}
+        return cast(NoteJson, plain | {"kind": "note", "digest": self.entry.digest})
 
 
 def known_category(name: str) -> str:

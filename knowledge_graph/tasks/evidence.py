@@ -3,12 +3,13 @@
 import os
 import sqlite3
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import withdrawals
+from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.mining import cochange, failures, reverts, subjects
 from knowledge_graph.runtime import filekinds
@@ -20,7 +21,34 @@ _REASON_TOKENS = 70
 _FILES = 3
 
 
-def report(project: Project, path: str, limit: int) -> dict[str, Any]:
+class Commit(TypedDict):
+    commit: str
+    subject: str
+    time: int
+    files: list[str]
+
+
+class Explained(Commit):
+    reason: str
+
+
+class Failure(TypedDict):
+    error: str
+    command: str
+    times: int
+
+
+class Report(TypedDict):
+    module: str
+    commits: int
+    reverts: list[Explained]
+    fixes: list[Explained]
+    companions: list[dict[str, Any]]
+    failures: list[Failure]
+    rules: list[EntryJson]
+
+
+def report(project: Project, path: str, limit: int) -> Report:
     """Up to `limit` of each kind, for the module of `path` and the folders below it."""
     module = entry_actions.module_for(project, path)
     if not os.path.isdir(project.path(module)):
@@ -55,7 +83,7 @@ def _companions(pairs: list[cochange.Pair], module: str) -> list[cochange.Pair]:
     return cochange.one_way(pair for pair in pairs if module in lineage(pair.path))
 
 
-def _commits(db: sqlite3.Connection, module: str) -> list[dict[str, Any]]:
+def _commits(db: sqlite3.Connection, module: str) -> list[Commit]:
     """Those that changed code which is still there, newest first."""
     prefix = "" if module == ROOT_MODULE else f"{module}/"
     rows = db.execute(
@@ -71,10 +99,11 @@ def _commits(db: sqlite3.Connection, module: str) -> list[dict[str, Any]]:
     ]
 
 
-def _explained(project: Project, commit: dict[str, Any]) -> dict[str, Any]:
+def _explained(project: Project, commit: Commit) -> Explained:
     reason = reverts.explanation(reverts.body(project, commit["commit"]))
     reason = "" if reason in commit["subject"] else reason  # A merge often repeats its title.
-    return commit | {
+    return {
+        **commit,
         "commit": commit["commit"][:SHORT_HASH],
         "subject": masking.mask(commit["subject"]),
         "reason": masking.shorten(reason, _REASON_TOKENS),

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index, tree
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import candidates
-from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.model import Entry, EntryJson
 from knowledge_graph.lifecycle import ledger
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.mining import cochange
@@ -29,11 +29,24 @@ class Gated(NamedTuple):
     declined: list[str]  # the ids of strong ones that someone deleted or withdrew
 
 
-def init(project: Project, dry_run: bool = False, limit: int = MAX_NEW_FILES) -> dict[str, Any]:
+class Written(TypedDict):
+    dry_run: bool
+    rules: list[EntryJson]
+    nodes: list[str]
+    ignored: list[str]  # the nodes that git ignores
+    diff: str
+
+
+class Report(Written):
+    skipped: list[str]
+    declined: list[str]
+
+
+def init(project: Project, dry_run: bool = False, limit: int = MAX_NEW_FILES) -> Report:
     with ledger.opened(project) as book:
         strong, _, declined = gated(book, limit)
         rules, skipped = admit_all(book, strong)
-        return finish(book, rules, dry_run) | {"skipped": skipped, "declined": declined}
+        return {**finish(book, rules, dry_run), "skipped": skipped, "declined": declined}
 
 
 def gated(book: Ledger, limit: int = MAX_NEW_FILES) -> Gated:
@@ -71,7 +84,7 @@ def admit_all(book: Ledger, findings: list[Finding]) -> tuple[list[Entry], list[
     return rules, skipped
 
 
-def finish(book: Ledger, rules: list[Entry], dry_run: bool) -> dict[str, Any]:
+def finish(book: Ledger, rules: list[Entry], dry_run: bool) -> Written:
     diff = book.draft.diff()
     if not dry_run:
         book.save()

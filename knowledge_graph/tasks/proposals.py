@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index
@@ -20,7 +19,7 @@ from knowledge_graph.tasks import init
 MAX_FAILURES = 10
 
 
-def to_review(project: Project) -> list[dict[str, Any]]:
+def to_review(project: Project) -> list[candidates.Scored]:
     """Every candidate, best first, with the failures since the last refresh taken in."""
     with index.current(project, recurring_errors.PART, FAILURES, offers.PART):
         return candidates.ranked(project)

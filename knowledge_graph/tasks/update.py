@@ -1,8 +1,9 @@
 """Running all inference: what git history proves is admitted, and the rest waits for review."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypedDict
 
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
@@ -21,7 +22,27 @@ MAX_DOUBTFUL = 5
 _SHOWN = 5
 
 
-def update(project: Project, dry_run: bool = False) -> dict[str, Any]:
+class Gates(TypedDict):
+    together: int
+    share: float
+    rules_per_module: int
+    new_files: int
+
+
+class Inferred(TypedDict):
+    cochange: list[dict[str, Any]]
+    sequences: list[dict[str, Any]]
+    backtest: Mapping[str, Any]
+    decay: decay.Report
+    gates: Gates
+
+
+class Report(init.Report, Inferred):
+    moved: list[str]
+    candidates: list[candidates.Scored]
+
+
+def update(project: Project, dry_run: bool = False) -> Report:
     if not dry_run:
         refresh.refresh(project)
     with ledger.opened(project) as book:
@@ -36,13 +57,14 @@ def update(project: Project, dry_run: bool = False) -> dict[str, Any]:
             entry_actions.offer(book, failure)
         waiting = candidates.by_score(book.waiting())
         report = init.finish(book, rules, dry_run)
-    rest = {
+    return {
+        **report,
         "skipped": skipped + unmoved,
         "moved": moved,
         "declined": declined,
         "candidates": waiting,
+        **_inferred(project),
     }
-    return report | rest | _inferred(project)
 
 
 def _follow_links(book: Ledger, moved: list[str]) -> list[str]:
@@ -67,7 +89,7 @@ def _propose(book: Ledger, doubtful: list[Finding], strong: set[str]) -> None:
         entry_actions.offer(book, replace(finding.candidate, context=context))
 
 
-def _inferred(project: Project) -> dict[str, Any]:
+def _inferred(project: Project) -> Inferred:
     with index.current(project, cochange.PART, sequences.PART, backtest.PART) as db:
         return {
             "cochange": list(map(asdict, cochange.steady_pairs(db, "module", _SHOWN))),

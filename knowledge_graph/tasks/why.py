@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 from knowledge_graph.catalog import note_catalog, rule_index
 from knowledge_graph.core.files import printable
 from knowledge_graph.entries import candidates, checks, nodes, past, withdrawals
-from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.model import Entry, EntryJson
 from knowledge_graph.entries.past import Step
 from knowledge_graph.eventlog import folded
 from knowledge_graph.freshness import codebase, states
@@ -20,7 +20,33 @@ from knowledge_graph.runtime.knowledge import links, rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import masking
 
-Report = dict[str, Any]
+
+class Commit(TypedDict):
+    commit: str
+    state: str  # verified, and then with a subject and a time, or unverifiable
+    subject: NotRequired[str]
+    time: NotRequired[int]
+
+
+class StepJson(TypedDict):
+    id: str
+    action: str
+    text: str
+    by: str
+    time: int
+    commit: str
+
+
+class Explained(EntryJson):
+    commits: list[Commit]
+    freshness: states.FreshnessJson | None
+    history: list[StepJson]
+    use: dict[str, int]
+    superseded_by: str
+
+
+class Report(TypedDict):
+    entries: list[Explained]
 
 
 def report(project: Project, name: str) -> Report:
@@ -53,12 +79,15 @@ def report(project: Project, name: str) -> Report:
         return {"entries": [_explained(code, each, steps, used[each.id]) for each in entries]}
 
 
-def _explained(code: codebase.Codebase, entry: Entry, steps: list[Step], use: Report) -> Report:
+def _explained(
+    code: codebase.Codebase, entry: Entry, steps: list[Step], use: dict[str, int]
+) -> Explained:
     is_in_use = entry.kind == "rule" and entry.status == "admitted"
-    return entry.as_json() | {
+    return {
+        **entry.as_json(),
         "commits": [_commit(code, each) for each in entry.evidence if "://" not in each],
         "freshness": states.of_rule(code, entry).as_json() if is_in_use else None,
-        "history": [step._asdict() for step in steps if step.id == entry.id],
+        "history": [cast(StepJson, step._asdict()) for step in steps if step.id == entry.id],
         "use": use,
         "superseded_by": links.superseded(code.project).get(entry.id, ""),
     }
@@ -121,7 +150,7 @@ def _merged(committed: list[Step], local: list[Step]) -> list[Step]:
     return sorted([*committed, *pending], key=lambda step: step.time)
 
 
-def _commit(code: codebase.Codebase, name: str) -> Report:
+def _commit(code: codebase.Codebase, name: str) -> Commit:
     """One that a squash or a shallow clone has lost is unverifiable, which is not to say wrong."""
     if not (checks.short_hash(code.project, name) and code.has_commit(name)):
         return {"commit": name, "state": "unverifiable"}

@@ -1,7 +1,7 @@
 import click
 
 from knowledge_graph.cli.entries import show_record, show_similar
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, say, show_diff
 from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions
@@ -9,7 +9,7 @@ from knowledge_graph.lifecycle.entry_messages import place
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: entry_actions.Admitted) -> None:
     show_diff(report["diff"])
     for entry in report["entries"]:
         say("Admitted", bold(entry["id"]), f"at {place(entry)}")
@@ -21,7 +21,7 @@ def show(report: Report) -> None:
 @click.argument("ids", metavar="ID…", nargs=-1, required=True)
 @reports(show)
 @in_project
-def command(project: Project, ids: tuple[str, ...]) -> Report:
+def command(project: Project, ids: tuple[str, ...]) -> entry_actions.Admitted:
     """Write candidates into their nodes, under your name.
 
     \b

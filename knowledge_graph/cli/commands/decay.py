@@ -1,13 +1,13 @@
 import click
 
 from knowledge_graph.cli.entries import STALE_ADVICE, show_flagged
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.freshness import decay
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: decay.Report) -> None:
     if not report["rules"]:
         say("There is no rule of ours to judge. `kg init` and `kg remember` write them.")
         return
@@ -30,7 +30,7 @@ def show(report: Report) -> None:
 @click.command("decay")
 @reports(show)
 @in_project
-def command(project: Project) -> Report:
+def command(project: Project) -> decay.Report:
     """Sort rules into stale, ineffective, effective, and those with too little evidence.
 
     A rule is stale if its code has changed or gone, and ineffective if its failure came back in

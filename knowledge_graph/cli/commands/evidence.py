@@ -1,34 +1,37 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import click
 
 from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.core.phrases import counted, day
+from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 from knowledge_graph.tasks import evidence
 
 
-def show(report: Report) -> None:
+def show(report: evidence.Report) -> None:
     name = "The whole project" if report["module"] == ROOT_MODULE else report["module"]
     say(bold(f"{name}:"), counted(report["commits"], "commit"))
-    for kind, title, lines in (
-        ("reverts", "Reverts", _commit),
-        ("fixes", "Fixes", _commit),
-        ("companions", "Changes together", _companion),
-        ("failures", "Failures on this machine", _failure),
-        ("rules", "Decided already", _rule),
-    ):
-        if report[kind]:
-            say()
-            say(bold(title))
-        for line in (line for each in report[kind] for line in lines(each)):
-            say(" ", line)
-    if not any(report[kind] for kind in ("reverts", "fixes", "companions", "failures")):
+    _show_part("Reverts", map(_commit, report["reverts"]))
+    _show_part("Fixes", map(_commit, report["fixes"]))
+    _show_part("Changes together", map(_companion, report["companions"]))
+    _show_part("Failures on this machine", map(_failure, report["failures"]))
+    _show_part("Decided already", map(_rule, report["rules"]))
+    if not (report["reverts"] or report["fixes"] or report["companions"] or report["failures"]):
         say("No evidence for a rule: no revert, fix, steady companion or failure.")
 
 
-def _commit(commit: Report) -> Iterator[str]:
+def _show_part(title: str, items: Iterable[Iterator[str]]) -> None:
+    if lines := list(chain.from_iterable(items)):
+        say()
+        say(bold(title))
+    for line in lines:
+        say(" ", line)
+
+
+def _commit(commit: evidence.Explained) -> Iterator[str]:
     yield f"{commit['commit']} {day(commit['time'])} {commit['subject']}"
     if commit["reason"]:
         yield f"  {commit['reason']}"
@@ -40,13 +43,13 @@ def _companion(pair: Report) -> Iterator[str]:
     yield f"{pair['commits'][0]} {pair['path']} → {pair['partner']} ({count})"
 
 
-def _failure(failure: Report) -> Iterator[str]:
+def _failure(failure: evidence.Failure) -> Iterator[str]:
     yield f"{counted(failure['times'], 'time')}: {failure['error']}"
     if failure["command"]:
         yield dim(f"  {failure['command']}")
 
 
-def _rule(rule: Report) -> Iterator[str]:
+def _rule(rule: EntryJson) -> Iterator[str]:
     reason = f" (withdrawn: {rule['meta']['reason']})" if rule["status"] == "withdrawn" else ""
     yield f"{rule['id']} {rule['text']}{reason}"
 
@@ -56,7 +59,7 @@ def _rule(rule: Report) -> Iterator[str]:
 @click.option("--limit", type=click.IntRange(1), default=8, help="How many of each kind (8).")
 @reports(show)
 @in_project
-def command(project: Project, module: str, limit: int) -> Report:
+def command(project: Project, module: str, limit: int) -> evidence.Report:
     """Show a module's reverts, fixes, companions and failures: what a rule could cite.
 
     \b

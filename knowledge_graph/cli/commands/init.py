@@ -1,13 +1,13 @@
 import click
 
 from knowledge_graph.cli.entries import show_written
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.tasks import init
 
 
-def show(report: Report) -> None:
+def show(report: init.Report) -> None:
     show_written(report)
     if not report["rules"]:
         say("`kg remember` saves a rule of your own. In Claude Code, `/knowledge-graph init` has")
@@ -24,7 +24,7 @@ def show(report: Report) -> None:
 )
 @reports(show)
 @in_project
-def command(project: Project, dry_run: bool, limit: int) -> Report:
+def command(project: Project, dry_run: bool, limit: int) -> init.Report:
     """Write the rules that git history proves: steady companions, and reverted changes.
 
     Each rule cites a commit. Your own text is kept as it is.

@@ -2,7 +2,7 @@ from typing import get_args
 
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, coloured, say
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.lint import run
@@ -10,7 +10,7 @@ from knowledge_graph.lint.page import Kind
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: run.Report) -> None:
     for each in report["findings"]:
         kind = coloured(f"{each['kind']}:", "yellow")
         say(bold(f"{each['path']}:{each['line']}:"), kind, each["message"])
@@ -23,7 +23,7 @@ def show(report: Report) -> None:
 @click.option("--skip", type=click.Choice(get_args(Kind)), multiple=True, help="Leave a kind out.")
 @reports(show, failed=lambda report: report["findings"])
 @in_project
-def command(project: Project, paths: tuple[str, ...], skip: tuple[str, ...]) -> Report:
+def command(project: Project, paths: tuple[str, ...], skip: tuple[str, ...]) -> run.Report:
     """Check nodes and notes for dead links, stale rules, secrets and costly imports.
 
     It exits 1 on a finding. Put <!-- kg lint=off --> above a paragraph or bullet that is right.

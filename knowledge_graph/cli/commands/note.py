@@ -1,23 +1,34 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
 import click
 
 from knowledge_graph.catalog import note_catalog
 from knowledge_graph.cli.entries import show_similar
-from knowledge_graph.cli.options import Report, in_project, project_path, reports, together
+from knowledge_graph.cli.options import in_project, project_path, reports, together
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.core import files
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.lifecycle import entry_messages, note_actions, note_files
+from knowledge_graph.lifecycle.note_actions import Changed, SavedNote
 from knowledge_graph.notes import writing
-from knowledge_graph.notes.model import CATEGORIES, MAX_BYTES
+from knowledge_graph.notes.model import CATEGORIES, MAX_BYTES, NoteJson
 from knowledge_graph.runtime.project import Project
 
 _CATEGORY_HELP = f"One of: {', '.join(CATEGORIES)}."
+
+
+class Listing(TypedDict):
+    notes: list[note_catalog.Listed]
+    total: int
+    problems: list[str]
+
+
+class Whole(NoteJson):
+    text: str
 
 
 @click.group("note")
@@ -60,7 +71,7 @@ def _piped() -> str:
     return files.decode(sys.stdin.buffer.read(2 * MAX_BYTES + 4), "The note").readable
 
 
-def _from_editor(text: str, save: Callable[[str], Report]) -> Report:
+def _from_editor(text: str, save: Callable[[str], SavedNote]) -> SavedNote:
     typed = click.edit(text, extension=".md", require_save=False) or ""
     try:
         return save(typed)
@@ -69,7 +80,7 @@ def _from_editor(text: str, save: Callable[[str], Report]) -> Report:
         raise
 
 
-def _show_saved(note: Report) -> None:
+def _show_saved(note: SavedNote) -> None:
     say(entry_messages.saved(note))
     if note["personal"] and note["status"] == "admitted":
         how = "It opens" if note["brief"] else "Tag it `preference` to have it open"
@@ -85,7 +96,7 @@ def _show_saved(note: Report) -> None:
 @in_project
 def add(
     project: Project, heading: str, personal: bool, category: str, candidate: bool, **given: Any
-) -> Report:
+) -> SavedNote:
     """Save a note. Its body comes from stdin, or at a terminal from your editor.
 
     \b
@@ -94,7 +105,7 @@ def add(
     """
     fields = _fields(project, given)
 
-    def save(body: str) -> Report:
+    def save(body: str) -> SavedNote:
         return note_actions.add(
             project,
             heading,
@@ -108,7 +119,7 @@ def add(
     return _from_editor("", save) if sys.stdin.isatty() else save(_piped())
 
 
-def _show_list(report: Report) -> None:
+def _show_list(report: Listing) -> None:
     for problem in report["problems"]:
         say(coloured(problem, "yellow"), err=True)
     table([_row(note) for note in report["notes"]], 0)
@@ -118,7 +129,7 @@ def _show_list(report: Report) -> None:
         say("No notes were found. To add one: kg note add TITLE < body.md")
 
 
-def _row(note: Report) -> Sequence[object]:
+def _row(note: note_catalog.Listed) -> Sequence[object]:
     place = f"{note['category']}{' (personal)' * note['personal']}"
     return bold(note["id"]), dim(place), " ".join([note["title"], *(f"#{t}" for t in note["tags"])])
 
@@ -128,7 +139,7 @@ def _row(note: Report) -> Sequence[object]:
 @click.option("--limit", type=click.IntRange(0), default=0, help="Only the newest so many.")
 @reports(_show_list)
 @in_project
-def list_notes(project: Project, limit: int, **filters: Any) -> Report:
+def list_notes(project: Project, limit: int, **filters: Any) -> Listing:
     """List the project's notes, its decision records and your own notes, newest first.
 
     \b
@@ -144,7 +155,7 @@ def list_notes(project: Project, limit: int, **filters: Any) -> Report:
 @click.argument("name", metavar="NOTE")
 @reports(lambda note: say(note["text"].rstrip("\n")))
 @in_project
-def read(project: Project, name: str) -> Report:
+def read(project: Project, name: str) -> Whole:
     """Print a note with its front matter.
 
     \b
@@ -153,7 +164,7 @@ def read(project: Project, name: str) -> Report:
     """
     with note_catalog.opened(project) as found:
         note = found.waiting(name) or found.named(name)
-    return note.as_json() | {"text": writing.text_of(note)}
+    return {**note.as_json(), "text": writing.text_of(note)}
 
 
 @command.command("edit")
@@ -165,7 +176,7 @@ def read(project: Project, name: str) -> Report:
 @in_project
 def edit(
     project: Project, name: str, category: str, candidate: bool, stdin: bool, **given: Any
-) -> Report:
+) -> SavedNote:
     """Change a note's fields; or, with none given, its body from stdin or in your editor.
 
     \b
@@ -199,7 +210,7 @@ def _chosen(project: Project, names: tuple[str, ...], filters: dict[str, Any]) -
         return [note["id"] for note in found.listed(**filters) if note["origin"] != "prose"]
 
 
-def _show_many(report: Report, done: str, planned: str, next_step: str) -> None:
+def _show_many(report: Changed, done: str, planned: str, next_step: str) -> None:
     table([(bold(note["id"]), note["path"]) for note in report["notes"]])
     count = counted(len(report["notes"]), "note")
     say(f"Would {planned} {count}. {next_step}" if report["dry_run"] else f"{done} {count}.")
@@ -222,7 +233,7 @@ def tag(
     removed: tuple[str, ...],
     dry_run: bool,
     **filters: Any,
-) -> Report:
+) -> Changed:
     """Add or remove tags, on the notes you name or on all that the filters select.
 
     \b
@@ -243,7 +254,7 @@ def tag(
 @in_project
 def delete(
     project: Project, names: tuple[str, ...], dry_run: bool, yes: bool, **filters: Any
-) -> Report:
+) -> Changed:
     """Delete the notes you name. With filters it is a dry run, until you add --yes.
 
     \b

@@ -3,7 +3,7 @@ from typing import get_args
 import click
 
 from knowledge_graph.cli.entries import anchor_option, anchor_places, show_record, show_similar
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.entries.model import Section
 from knowledge_graph.installer import rewiring
@@ -11,7 +11,7 @@ from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.runtime.project import Project
 
 
-def show(entry: Report) -> None:
+def show(entry: entry_messages.Saved) -> None:
     say(entry_messages.saved(entry))
     show_record(entry)
     show_similar(entry)
@@ -53,7 +53,7 @@ def command(
     anchors: tuple[str, ...],
     candidate: bool,
     replaces: str,
-) -> Report:
+) -> entry_messages.Saved:
     """Save a rule in a module's node.
 
     \b

@@ -1,8 +1,12 @@
+from collections.abc import Sequence
+from typing import TypedDict
+
 import click
 
 from knowledge_graph.cli.entries import show_conflicts, show_stale
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
+from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.runtime.project import Project
@@ -10,7 +14,14 @@ from knowledge_graph.sharing import merging
 from knowledge_graph.tasks import proposals
 
 
-def show(report: Report) -> None:
+class Waiting(TypedDict):
+    candidates: list[Scored]
+    total: int
+    stale: list[states.FreshnessJson]
+    conflicts: Sequence[Report]
+
+
+def show(report: Waiting) -> None:
     if report["candidates"]:
         _show_candidates(report)
     elif not (report["stale"] or report["conflicts"]):
@@ -19,7 +30,7 @@ def show(report: Report) -> None:
     show_conflicts(report["conflicts"])
 
 
-def _show_candidates(report: Report) -> None:
+def _show_candidates(report: Waiting) -> None:
     for each in report["candidates"]:
         title, text, reasons = entry_messages.candidate(each)
         say(bold(title))
@@ -34,7 +45,7 @@ def _show_candidates(report: Report) -> None:
 @click.option("--limit", type=click.IntRange(0), default=20, help="How many (20); 0 for all.")
 @reports(show)
 @in_project
-def command(project: Project, limit: int) -> Report:
+def command(project: Project, limit: int) -> Waiting:
     """List the candidates that wait for your yes, best first, stale rules and sync conflicts.
 
     The score grows with how often a lesson was seen and in how many sessions, and halves for every
@@ -45,5 +56,9 @@ def command(project: Project, limit: int) -> Report:
       kg review --jq '.candidates[] | select(.origin == "history") | .id'
     """
     waiting = proposals.to_review(project)
-    others = {"stale": states.stale(project), "conflicts": merging.conflicts(project)}
-    return {"candidates": waiting[: limit or None], "total": len(waiting), **others}
+    return {
+        "candidates": waiting[: limit or None],
+        "total": len(waiting),
+        "stale": states.stale(project),
+        "conflicts": merging.conflicts(project),
+    }

@@ -8,7 +8,7 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.tasks import update
 
 
-def show(report: Report) -> None:
+def show(report: update.Report) -> None:
     show_written(report)
     if report["moved"]:
         say(f"Followed the moved code of {counted(len(report['moved']), 'rule')}.")
@@ -27,7 +27,7 @@ def show(report: Report) -> None:
         say(bold(f"{counted(len(report['candidates']), 'candidate')} to review:"), "kg review")
 
 
-def _inference(report: Report) -> list[tuple[str, str]]:
+def _inference(report: update.Report) -> list[tuple[str, str]]:
     """The best result of each kind, under the name of the command that shows the rest."""
     pairs = [arrow(p["path"], p["partner"]) + _share(p) for p in report["cochange"]]
     orders = [f"read {s['read']} → edit {s['write']}{_share(s)}" for s in report["sequences"]]
@@ -50,7 +50,7 @@ def _share(found: Report) -> str:
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
 @reports(show)
 @in_project
-def command(project: Project, dry_run: bool) -> Report:
+def command(project: Project, dry_run: bool) -> update.Report:
     """Learn from recent work: write what git history proves, and keep the rest for review.
 
     Nothing from a conversation or a local failure is written until you admit it.

@@ -1,8 +1,9 @@
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_id, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_id, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.core.phrases import counted, day
+from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle.entry_messages import headline, place
 from knowledge_graph.packs import layout
 from knowledge_graph.runtime.project import Project
@@ -18,7 +19,7 @@ _ORIGINS = {
 }
 
 
-def show(report: Report) -> None:
+def show(report: why.Report) -> None:
     entries = report["entries"]
     if len(entries) == 1:
         _show_one(entries[0])
@@ -29,15 +30,15 @@ def show(report: Report) -> None:
         say("No rule applies there yet. `kg evidence MODULE` shows what one could rest on.")
 
 
-def _row(entry: Report) -> tuple[str, ...]:
+def _row(entry: why.Explained) -> tuple[str, ...]:
     cited = f" ({', '.join(entry['evidence'])})" if entry["evidence"] else ""
     where = place(entry) if entry["status"] == "admitted" else entry["status"]
-    flag = "[stale] " * ((entry["freshness"] or {}).get("state") == "stale")
+    flag = "[stale] " * bool(entry["freshness"] and entry["freshness"]["state"] == "stale")
     flag = "[superseded] " if entry["superseded_by"] else flag
     return bold(entry["id"]), dim(where), flag + tokens.shorten(headline(entry), 30) + cited
 
 
-def _show_one(entry: Report) -> None:
+def _show_one(entry: why.Explained) -> None:
     say(bold(entry["id"]), dim(place(entry)))
     say(headline(entry) or dim("Its words were private, and were not kept."))
     rows = [("Status", _status(entry))]
@@ -50,7 +51,7 @@ def _show_one(entry: Report) -> None:
     table([(dim(new * (new != old)), text) for old, (new, text) in zip(labels, rows, strict=False)])
 
 
-def _status(entry: Report) -> str:
+def _status(entry: why.Explained) -> str:
     by = f" by {entry['meta']['by']}" if entry["meta"].get("by") else ""
     if entry["status"] == "withdrawn":
         return f"withdrawn{by}: {entry['meta'].get('reason', '')}"
@@ -60,7 +61,7 @@ def _status(entry: Report) -> str:
     return f"{entry['status']}{by}; {origin}{since}"
 
 
-def _freshness(found: Report) -> list[tuple[str, str]]:
+def _freshness(found: FreshnessJson) -> list[tuple[str, str]]:
     if not found["anchors"]:
         return []
     state = ": ".join(filter(None, (found["state"], found["reason"])))
@@ -68,19 +69,20 @@ def _freshness(found: Report) -> list[tuple[str, str]]:
     return [*(("Anchor", e["anchor"]) for e in found["anchors"]), ("Freshness", state + advice)]
 
 
-def _commit(commit: Report) -> str:
+def _commit(commit: why.Commit) -> str:
     if commit["state"] != "verified":
         return f"{commit['commit']} unverifiable: this clone lacks the commit"
     return f"{commit['commit']} {day(commit['time'])} {commit['subject']}"
 
 
-def _step(step: Report, text: str) -> str:
-    wording = f": {headline(step)}" if step["text"] not in (text, text.partition("\n")[0]) else ""
+def _step(step: why.StepJson, text: str) -> str:
+    first_line = step["text"].partition("\n")[0]
+    wording = f": {first_line}" if step["text"] not in (text, text.partition("\n")[0]) else ""
     where = step["commit"] or "not committed"
     return f"{day(step['time'])} {step['action']} by {step['by']} ({where}){wording}"
 
 
-def _use(use: Report) -> list[tuple[str, str]]:
+def _use(use: dict[str, int]) -> list[tuple[str, str]]:
     given = f"this wording delivered {counted(use['delivered'], 'time')}, opened {use['opened']}"
     rows = [("Use", f"{given}; its file loaded by the host {counted(use['loaded'], 'time')}")]
     if use["sessions"]:
@@ -94,7 +96,7 @@ def _use(use: Report) -> list[tuple[str, str]]:
 @click.argument("name", metavar="PATH_OR_ID", type=ANY_PATH)
 @reports(show)
 @in_project
-def command(project: Project, name: str) -> Report:
+def command(project: Project, name: str) -> why.Report:
     """Show an entry's evidence, history and use, or list the entries of a file or folder.
 
     \b

@@ -1,6 +1,6 @@
 import click
 
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, say
 from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions
@@ -9,6 +9,10 @@ from knowledge_graph.packs import layout
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER, withdrawn_ids
 from knowledge_graph.runtime.project import Project
+
+
+class Report(entry_actions.Withdrawn):
+    still_superseded: dict[str, str]
 
 
 def show(report: Report) -> None:
@@ -40,4 +44,4 @@ def command(project: Project, ids: tuple[str, ...], reason: str) -> Report:
         report = entry_actions.withdraw(project, ids, reason)
     gone = withdrawn_ids(project)
     left = {old: new for old, new in links.superseded(project).items() if old not in gone}
-    return report | {"still_superseded": {old: new for old, new in left.items() if new in ids}}
+    return {**report, "still_superseded": {old: new for old, new in left.items() if new in ids}}
