@@ -9,8 +9,6 @@ from . import hint, on_stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from .context import Context
 
 _REQUESTS = {
@@ -39,7 +37,7 @@ def handle(context: Context) -> None:
         hint.offer(context)
 
 
-def _ask_to_learn(context: Context, values: dict[str, Any]) -> None:
+def _ask_to_learn(context: Context, values: settings.Settings) -> None:
     threshold = values["update_threshold"]
     if values["prompt_signals"] and len(context.tally.since()) >= values["signal_min_events"]:
         signal = signals.classify(context.facts.prompt, values)

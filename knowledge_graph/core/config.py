@@ -1,7 +1,8 @@
 """Settings from the user's file, then the project's, then the environment."""
 
+from __future__ import annotations
+
 import os
-from typing import Any
 
 from knowledge_graph.core import files, user
 from knowledge_graph.core.errors import UserError
@@ -13,7 +14,7 @@ VERSION = 1
 _UNSET = ("", "~", "null", "Null", "NULL")
 
 
-def load(project: Project) -> dict[str, Any]:
+def load(project: Project) -> settings.Settings:
     """Every setting. Also leaves those from files where hooks can read them."""
     personal = _personal()
     shared = _read(project.path(settings.CONFIG_FILE), settings.CONFIG_FILE)
@@ -26,28 +27,28 @@ def load(project: Project) -> dict[str, Any]:
     return _completed(personal | shared)
 
 
-def of_user() -> dict[str, Any]:
+def of_user() -> settings.Settings:
     """For the settings that no project can change."""
     return _completed(_personal())
 
 
-def of_user_file() -> dict[str, Any]:
+def of_user_file() -> settings.Settings:
     """Without the environment, which a cloned repository can set through a host's settings."""
-    return settings.DEFAULTS | _personal()
+    return settings.completed(_personal())
 
 
-def _personal() -> dict[str, Any]:
+def _personal() -> dict[str, object]:
     return _read(str(user.config_file()), str(user.config_file()))
 
 
-def _completed(written: dict[str, Any]) -> dict[str, Any]:
+def _completed(written: dict[str, object]) -> settings.Settings:
     try:
-        return settings.DEFAULTS | written | settings.from_environment()
+        return settings.completed(written | settings.from_environment())
     except ValueError as error:
         raise UserError(f"{error}.") from error
 
 
-def _read(path: str, name: str) -> dict[str, Any]:
+def _read(path: str, name: str) -> dict[str, object]:
     text = files.read_text(path, name).readable
     if not text.strip():
         return {}
@@ -80,7 +81,7 @@ def _suggestion(key: str) -> str:
     return f"Did you mean {near[0]}?" if near else f"Known: {', '.join(settings.DEFAULTS)}."
 
 
-def _compile(project: Project, values: dict[str, Any]) -> None:
+def _compile(project: Project, values: dict[str, object]) -> None:
     path = os.path.join(project.checkout_data, settings.COMPILED_FILE)
     if localfiles.read_json(path) != values:
         project.make_checkout_folder()

@@ -8,9 +8,32 @@ from knowledge_graph.runtime import localfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from knowledge_graph.runtime.project import Project
+
+    class Settings(TypedDict):
+        background_refresh: bool
+        refresh_time_limit: int
+        refresh_threshold: int
+        update_threshold: int
+        prompt_hints: bool
+        prompt_signals: bool
+        signal_min_events: int
+        signal_min_length: int
+        completion_phrases: list[str]
+        failure_phrases: list[str]
+        exclude: list[str]
+        composition_rules: list[str]
+        transcripts: bool
+        transcript_folders: list[str]
+        semantic: bool
+        semantic_model: str
+        remote_time_limit: int
+        pack_trust: str
+        pack_signers: list[str]
+        pack_key: str
+
 
 CONFIG_FILE = ".knowledge/config.yaml"
 COMPILED_FILE = "settings.json"
@@ -29,7 +52,7 @@ _FAILURE_PHRASES = (
 )
 
 # A default also fixes its setting's type. KG_<KEY> in the environment overrides any of them.
-DEFAULTS: dict[str, Any] = {
+DEFAULTS: Settings = {
     "background_refresh": True,
     "refresh_time_limit": 300,
     "refresh_threshold": 5,
@@ -62,14 +85,19 @@ _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
 
 
-def current(project: Project) -> dict[str, Any]:
+def current(project: Project) -> Settings:
     """The settings as `config.load` last compiled them, with the environment's on top."""
     compiled = localfiles.read_json(os.path.join(project.checkout_data, COMPILED_FILE))
     valid = {k: v for k, v in compiled.items() if type(v) is type(DEFAULTS.get(k))}
-    return DEFAULTS | valid | from_environment()
+    return completed(valid | from_environment())
 
 
-def from_environment() -> dict[str, Any]:
+def completed(values: dict[str, object]) -> Settings:
+    """The defaults with `values` on top, whose types the caller has checked."""
+    return DEFAULTS | values  # type: ignore[return-value]
+
+
+def from_environment() -> dict[str, object]:
     """Raises ValueError, naming the variable, for a value of the wrong type."""
     names = {key: f"KG_{key.upper()}" for key in DEFAULTS}
     return {
@@ -79,9 +107,9 @@ def from_environment() -> dict[str, Any]:
     }
 
 
-def checked(key: str, value: object, label: str) -> Any:
+def checked(key: str, value: object, label: str) -> object:
     """`value` as the type of its setting. Raises ValueError that starts with `label`."""
-    default = DEFAULTS[key]
+    default = DEFAULTS[key]  # type: ignore[literal-required]
     if isinstance(default, bool):
         result, wanted = _SWITCHES.get(str(value).strip().lower()), "true or false"
         return _required(result, label, wanted, value)

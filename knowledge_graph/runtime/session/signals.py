@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from knowledge_graph.runtime.settings import Settings
 
 COMPLETION = "completion"
 FAILURE = "failure"
@@ -49,12 +49,10 @@ def is_typed(prompt: str) -> bool:
     return not prompt.lstrip().startswith(_NOT_TYPED)
 
 
-def classify(prompt: str, values: dict[str, Any]) -> str | None:
+def classify(prompt: str, values: Settings) -> str | None:
     """COMPLETION, FAILURE or None, by the phrases and the least length in the settings."""
-    phrases = {
-        kind: [phrase.lower().replace("’", "'") for phrase in values[f"{kind}_phrases"]]
-        for kind in (FAILURE, COMPLETION)
-    }
+    given = {FAILURE: values["failure_phrases"], COMPLETION: values["completion_phrases"]}
+    phrases = {kind: [each.lower().replace("’", "'") for each in given[kind]] for kind in given}
     text = prompt.strip()
     if len(text) < values["signal_min_length"]:
         return next((k for k in phrases if text.lower().rstrip(".!。！") in phrases[k]), None)
