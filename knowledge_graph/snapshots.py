@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from knowledge_graph.core import journal, locks
 from knowledge_graph.core.errors import UserError
@@ -39,6 +39,15 @@ _NOT_KEPT = (
 )
 
 
+class Snapshot(TypedDict):
+    id: str
+    time: float
+    reason: str
+    automatic: bool | None  # None for one of a newer release
+    files: int
+    bytes: int
+
+
 def areas(project: Project) -> dict[str, str]:
     """The folder of each area. The last holds the first, and is never copied whole."""
     return {
@@ -60,9 +69,7 @@ def present(project: Project) -> dict[str, str]:
     }
 
 
-def create(
-    project: Project, reason: str, changing: journal.Contents | None = None
-) -> dict[str, Any]:
+def create(project: Project, reason: str, changing: journal.Contents | None = None) -> Snapshot:
     """Take a snapshot. It is automatic if it is told what is about to be changed."""
     touched, coming, folders = {}, {}, areas(project)
     for changed, data in (changing or {}).items():
@@ -84,7 +91,7 @@ def create(
     return _described(path)
 
 
-def listed(project: Project) -> list[dict[str, Any]]:
+def listed(project: Project) -> list[Snapshot]:
     """Newest first."""
     return sorted(map(_described, _paths(project)), key=lambda each: -each["time"])
 
@@ -149,7 +156,7 @@ def _writing(path: Path) -> Iterator[zipfile.ZipFile]:
         temporary.replace(path)
 
 
-def _described(path: Path) -> dict[str, Any]:
+def _described(path: Path) -> Snapshot:
     status = path.stat()
     try:
         with zipfile.ZipFile(path) as archive:
@@ -159,7 +166,7 @@ def _described(path: Path) -> dict[str, Any]:
     if formats.is_newer(manifest, VERSION):  # Of neither sort, so that it is never pruned.
         manifest = {"time": status.st_mtime, "reason": "of a newer release", "automatic": None}
     told = {key: manifest[key] for key in ("time", "reason", "automatic")}
-    return {"id": path.stem, **told, "files": count, "bytes": status.st_size}
+    return cast(Snapshot, {"id": path.stem, **told, "files": count, "bytes": status.st_size})
 
 
 def _name_of(folders: dict[str, str], path: str) -> str:

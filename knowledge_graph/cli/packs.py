@@ -4,12 +4,14 @@ import shlex
 
 import click
 
-from knowledge_graph.cli.options import Report
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff, table
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.packs import flags, layout
 from knowledge_graph.runtime.project import ROOT_MODULE
 from knowledge_graph.runtime.text import tokens
+from knowledge_graph.sharing.packs.lifecycle import Broken, Listed
+from knowledge_graph.sharing.packs.plans import Description, EntryChange, Plan, RaisedFlag
+from knowledge_graph.sharing.packs.publishing import Published
 
 _USES = {"local": "yours has this id, and wins", "withdrawn": "you withdrew it, so it is not used"}
 _NONE = "This project has no packs. Add one with: kg pack add URL"
@@ -17,7 +19,7 @@ _DIGEST_LENGTH = 20
 _NAMED = 10
 
 
-def show_published(report: Report) -> None:
+def show_published(report: Published) -> None:
     name = f"{report['name']} {report['release']}"
     if not report["changed"]:
         say(f"{name} at {report['to']} has all this already.")
@@ -37,7 +39,7 @@ def show_published(report: Report) -> None:
         say("The files are written, and yours to commit.")
 
 
-def show_plan(plan: Report) -> None:
+def show_plan(plan: Plan | Broken) -> None:
     if "problem" in plan:
         say(bold(plan["name"]), coloured(plan["problem"], "red"))
     elif plan["current"]:
@@ -55,19 +57,19 @@ def show_plan(plan: Report) -> None:
         _show_outcome(plan)
 
 
-def _pinned(pack: Report) -> str:
+def _pinned(pack: Description) -> str:
     place = f"commit {pack['commit'][:7]}" if pack["commit"] else "files that are in no commit"
     return f"{pack['source']}, {place}"
 
 
-def _signed(pack: Report) -> str:
+def _signed(pack: Description) -> str:
     if not pack["signer"]:
         return "Not signed."
     trust = "whom you trust" if pack["trusted"] else "whom you do not trust"
     return f"Signed by {pack['signer']}, {trust}."
 
 
-def _entry_row(entry: Report) -> tuple[str, ...]:
+def _entry_row(entry: EntryChange) -> tuple[str, ...]:
     notes = [] if entry["module"] == ROOT_MODULE else [f"in {entry['module']}"]
     if entry["change"] in ("withdrawn", "removed"):
         notes += [f"the author says: {entry['reason']}"] * bool(entry["reason"])
@@ -78,7 +80,7 @@ def _entry_row(entry: Report) -> tuple[str, ...]:
     return f"{entry['change']} {entry['kind']}", bold(entry["id"]), text
 
 
-def _show_flags(raised: list[Report]) -> None:
+def _show_flags(raised: list[RaisedFlag]) -> None:
     for name in dict.fromkeys(flag["name"] for flag in raised):
         say(coloured(f"Flag {name}:", "yellow"), flags.MEANINGS[name])
         for flag in (each for each in raised if each["name"] == name):
@@ -86,7 +88,7 @@ def _show_flags(raised: list[Report]) -> None:
             say(" ", *[dim(place)] * bool(place), flag["text"])
 
 
-def _show_outcome(plan: Report) -> None:
+def _show_outcome(plan: Plan) -> None:
     waits = any(entry["use"] == "candidate" for entry in plan["entries"])
     if plan["applied"]:
         folders = [layout.FOLDER, *[layout.SKILLS_FOLDER] * plan["skill"]]
@@ -102,7 +104,7 @@ def _show_outcome(plan: Report) -> None:
     say(" ", shlex.join(_applying(plan)))
 
 
-def _applying(plan: Report) -> list[str]:
+def _applying(plan: Plan) -> list[str]:
     given = click.get_current_context().params
     words = ["add", given["source"]] if "source" in given else ["update", plan["name"]]
     for option in ("ref", "path"):
@@ -112,21 +114,22 @@ def _applying(plan: Report) -> list[str]:
     return ["kg", "pack", *words, "--digest", plan["digest"][:_DIGEST_LENGTH], "--yes"]
 
 
-def show_plans(report: Report) -> None:
+def show_plans(report: dict[str, list[Plan | Broken]]) -> None:
     if not report["packs"]:
         say(_NONE)
     for plan in report["packs"]:
         show_plan(plan)
 
 
-def show_list(report: Report) -> None:
+def show_list(report: dict[str, list[Listed | Broken]]) -> None:
     if not report["packs"]:
         say(_NONE)
     for pack in report["packs"]:
-        if not pack["verified"]:
+        if "problem" in pack:
             say(bold(pack["name"]), coloured(f"does not verify: {pack['problem']}", "red"))
             continue
-        parts = [counted(pack[f"{kind}s"], kind) for kind in ("rule", "note") if pack[f"{kind}s"]]
+        counts = {"rule": pack["rules"], "note": pack["notes"]}
+        parts = [counted(count, kind) for kind, count in counts.items() if count]
         use = "" if not parts else ", in use" if pack["trusted"] else ", as candidates"
         held = ", ".join(["a skill"] * pack["skill"] + parts) or "nothing"
         say(bold(f"{pack['name']} {pack['release']}:"), held + use, dim(f"({_pinned(pack)})"))

@@ -4,6 +4,7 @@ import difflib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from knowledge_graph.core import files, journal
 from knowledge_graph.core.errors import UserError
@@ -33,7 +34,17 @@ class Change:
         return "\n".join(difflib.unified_diff(old, new, source, result, lineterm=""))
 
 
-def report(changes: list[Change]) -> dict[str, object]:
+class FileChange(TypedDict):
+    path: str
+    action: str
+
+
+class Changed(TypedDict):
+    changes: list[FileChange]
+    diff: str
+
+
+def report(changes: list[Change]) -> Changed:
     return {
         "changes": [{"path": change.path, "action": change.action} for change in changes],
         "diff": "\n".join(change.diff for change in changes),

@@ -1,8 +1,10 @@
 """The user's text files: read as they were saved, and written back the same way."""
 
 import codecs
+import json
 import os
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,9 +85,17 @@ def read_text(path: str | Path, name: str = "", limit: int = MAX_TEXT_BYTES) -> 
         return TextFile()
     except OSError as error:
         raise UserError(f"{name}: cannot be read ({error.strerror}).") from error
-    if len(data) > limit:
-        raise UserError(f"{name}: larger than the limit of {limit / 1e6:g} MB. Split it.")
+    check_size(name, len(data), limit)
     return decode(data, name)
+
+
+def check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(f"{name}: larger than the limit of {limit / 1e6:g} MB. Split it.")
+
+
+def versioned_json(version: int, fields: Mapping[str, object]) -> bytes:
+    return f"{json.dumps({'version': version, **fields}, indent=2)}\n".encode()
 
 
 def write_whole(path: str | Path, data: bytes) -> None:

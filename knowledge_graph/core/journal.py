@@ -23,6 +23,7 @@ Contents = Mapping[str, bytes | None]
 
 VERSION = 1
 
+_FOLDER = "journal"
 _LOCK = "lock"
 _STAGING = "staging.json"
 _COMMITTED = "committed.json"
@@ -73,8 +74,7 @@ def _begin(stack: ExitStack, record: dict[str, Any]) -> bool:
     Without a record each file is still whole after a kill, but the change may be half made.
     """
     try:
-        os.makedirs(userdata.folder(), mode=0o700, exist_ok=True)
-        os.makedirs(_own(), mode=0o700, exist_ok=True)
+        userdata.make_folder(_FOLDER)
         stack.enter_context(locks.at(_own(_LOCK)))
     except OSError:
         return False
@@ -206,4 +206,4 @@ def _clear(record: dict[str, Any], is_recorded: bool) -> None:
 
 
 def _own(*parts: str) -> str:
-    return os.path.join(userdata.folder(), "journal", *parts)
+    return os.path.join(userdata.folder(), _FOLDER, *parts)

@@ -51,8 +51,7 @@ def check_module(name: str) -> str:
 
 
 def check_entry(text: str, name: str) -> None:
-    if len(text.encode("utf-8", "replace")) > MAX_ENTRY_BYTES:
-        raise UserError(f"{name}: larger than the limit of {MAX_ENTRY_BYTES / 1e6:g} MB. Split it.")
+    files.check_size(name, len(text.encode("utf-8", "replace")), MAX_ENTRY_BYTES)
 
 
 def check_total(name: object, count: int, size: int = 0) -> None:
@@ -74,6 +73,12 @@ def listed(folder: Path, wanted: Callable[[str], bool], hidden: tuple[str, ...] 
     return sorted(found)
 
 
+def is_passed_over(path: str, hidden: tuple[str, ...] = ()) -> bool:
+    """Whether it is, or lies in, `node_modules` or a hidden name other than `hidden`."""
+    parts = (part for part in path.split("/") if part not in hidden)
+    return any(part.startswith(".") or part == "node_modules" for part in parts)
+
+
 def read(folder: Path, name: str, limit: int = MAX_ENTRY_BYTES) -> str:
     """The text of a file in `folder`, however it was saved. A link may not lead out."""
     path = os.path.join(folder, name)
@@ -83,8 +88,7 @@ def read(folder: Path, name: str, limit: int = MAX_ENTRY_BYTES) -> str:
         raise UserError(f"{name}: not a file, or a link to nothing.")
     # Checked first, as `read_text` would take in all of the limit to find out.
     size = os.path.getsize(path)
-    if size > limit:
-        raise UserError(f"{name}: larger than the limit of {limit / 1e6:g} MB. Split it.")
+    files.check_size(name, size, limit)
     return files.read_text(path, name, size).readable
 
 
@@ -136,8 +140,7 @@ def _walk(
 ) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Links to folders are not followed."""
     for child in list(os.scandir(folder)):
-        is_hidden = child.name.startswith(".") and child.name not in hidden
-        if is_hidden or child.name == "node_modules":
+        if is_passed_over(child.name, hidden):
             continue
         if child.is_dir(follow_symlinks=False):
             if prefix.count("/") >= MAX_PATH_PARTS:

@@ -5,11 +5,11 @@ empty file, an empty `"hooks": {}` or a final line break was there first. The re
 answers that, and git's history does on a clone that has no record.
 """
 
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from knowledge_graph.core import files
 from knowledge_graph.runtime import formats, git, localfiles
 from knowledge_graph.runtime.project import Project
 
@@ -47,13 +47,12 @@ def save(project: Project, record: Record) -> None:
         for path, data in record.originals.items()
     }
     stored = {
-        "version": _VERSION,
         "originals": originals,
         "folders": sorted(record.folders),
         "hosts": sorted(record.hosts),
     }
     project.make_checkout_folder()
-    localfiles.replace(_path(project), json.dumps(stored, indent=2) + "\n")
+    localfiles.replace(_path(project), files.versioned_json(_VERSION, stored).decode())
 
 
 def forget(project: Project) -> None:

@@ -1,12 +1,11 @@
 """A project's copy of a pack, and the pin that says where it came from."""
 
-import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 
-from knowledge_graph.core import journal, limits
+from knowledge_graph.core import files, journal, limits
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.packs import contents, layout, model
@@ -54,17 +53,12 @@ def load(project: Project, name: str) -> Pack:
 def held(project: Project, name: str) -> list[str]:
     """The names of the files that the copy has, or should have if it is broken."""
     found = Folder(_path(project, name, layout.PIN).removesuffix(layout.PIN)).names(bool)
-    with suppress(UserError):
-        found += Manifest.parse(_read(project, name, [layout.MANIFEST])[layout.MANIFEST]).files
-    return sorted(set(found))
+    return sorted({*found, *_hashes(project, name)})
 
 
 def edited(project: Project, name: str) -> list[str]:
     """The files of a skill that were changed here, which an update or a removal would lose."""
-    try:
-        hashes = Manifest.parse(_read(project, name, [layout.MANIFEST])[layout.MANIFEST]).files
-    except UserError:
-        return []
+    hashes = _hashes(project, name)
     skill = (each for each in hashes if each.startswith(layout.SKILL))
     present = [each for each in skill if os.path.isfile(_path(project, name, each))]
     found = _read(project, name, present)
@@ -84,9 +78,8 @@ def in_the_way(project: Project, pack: Pack) -> list[str]:
 
 def save(project: Project, pack: Pack, pin: Pin, accepted: Iterable[str]) -> None:
     name = pack.manifest.name
-    stored = {"version": VERSION, **asdict(pin), "accepted": sorted(accepted)}
-    pinned = {layout.PIN: f"{json.dumps(stored, indent=2)}\n".encode()}
-    _replace(project, name, pack.every_file | pinned)
+    pinned = files.versioned_json(VERSION, {**asdict(pin), "accepted": sorted(accepted)})
+    _replace(project, name, pack.every_file | {layout.PIN: pinned})
     for each in pack.manifest.executable:
         path = _path(project, name, each)
         os.chmod(path, os.stat(path).st_mode | (os.stat(path).st_mode & 0o444) >> 2)
@@ -101,6 +94,13 @@ def place(name: str, file: str) -> str:
     if file.startswith(layout.SKILL):
         return f"{layout.SKILLS_FOLDER}/{name}/{file.removeprefix(layout.SKILL)}"
     return f"{layout.FOLDER}/{name}/{file}"
+
+
+def _hashes(project: Project, name: str) -> Mapping[str, str]:
+    try:
+        return Manifest.parse(_read(project, name, [layout.MANIFEST])[layout.MANIFEST]).files
+    except UserError:
+        return {}
 
 
 def _replace(project: Project, name: str, new: Files) -> None:

@@ -1,7 +1,6 @@
 """A pack: its files, and the signed manifest that has the hash of each."""
 
 import hashlib
-import json
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -66,7 +65,7 @@ class Manifest:
             raise UserError("Only a skill's own files can be executable.")
 
     def encode(self) -> bytes:
-        return f"{json.dumps({'version': VERSION, **asdict(self)}, indent=2)}\n".encode()
+        return files.versioned_json(VERSION, asdict(self))
 
 
 @dataclass(frozen=True)

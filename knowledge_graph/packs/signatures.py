@@ -11,7 +11,7 @@ from pathlib import Path
 
 from knowledge_graph.core import config, files, user
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.runtime import git, localfiles
+from knowledge_graph.runtime import git, localfiles, userdata
 
 NAMESPACE = "knowledge-graph-pack"
 LEVELS = ("own", "listed", "all")
@@ -70,7 +70,7 @@ def verify(data: bytes, signature: bytes, key: str) -> None:
 def note_own(key: str) -> None:
     """A key that this user has signed with is theirs, wherever its file lies."""
     if key not in _own_keys():
-        user.data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        userdata.make_folder()
         localfiles.append_lines(str(_used_keys()), [key])
 
 

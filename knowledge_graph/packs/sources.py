@@ -68,7 +68,7 @@ class Commit:
         self._blobs = remote.listing(commit)
 
     def names(self, wanted: Callable[[str], bool]) -> list[str]:
-        return [name for name in self._blobs if wanted(name) and not _is_hidden(name)]
+        return [n for n in self._blobs if wanted(n) and not limits.is_passed_over(n, _HOST_FOLDERS)]
 
     def read(self, names: Iterable[str]) -> dict[str, bytes]:
         blobs = {name: self._blobs.get(limits.inner_path(name)) for name in names}
@@ -114,11 +114,6 @@ def opened(address: str, ref: str) -> Iterator[Source]:
         yield Folder(address)
     else:
         raise UserError(f"{address} is neither a folder nor a git URL.")
-
-
-def _is_hidden(name: str) -> bool:
-    parts = (part for part in name.split("/") if part not in _HOST_FOLDERS)
-    return any(part.startswith(".") or part == "node_modules" for part in parts)
 
 
 def check_sizes(sizes: dict[str, int]) -> None:

@@ -34,11 +34,13 @@ def project_folder(project: Project) -> str:
 
 
 def make_project_folder(project: Project, *parts: str) -> str:
-    """Create that folder, or one inside it, for the owner alone, and return its path."""
-    path = folder()
-    os.makedirs(path, mode=0o700, exist_ok=True)
-    for name in (PROJECTS, _name_of(project), *parts):
-        path = os.path.join(path, name)
+    return make_folder(PROJECTS, _name_of(project), *parts)
+
+
+def make_folder(*parts: str) -> str:
+    """Create the data folder, or one inside it, for the owner alone, and return its path."""
+    for depth in range(len(parts) + 1):
+        path = os.path.join(folder(), *parts[:depth])
         os.makedirs(path, mode=0o700, exist_ok=True)
     return path
 

@@ -40,7 +40,7 @@ class Bundle:
     def counts(self) -> dict[str, int]:
         return {part: len(getattr(self, part)) for part in PARTS}
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         parts = {part: [each.as_json() for each in getattr(self, part)] for part in PARTS}
         return {"format": FORMAT, "version": VERSION, **parts}
 

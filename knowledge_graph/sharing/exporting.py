@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import journal
@@ -18,9 +18,18 @@ from knowledge_graph.sharing.bundle import Bundle
 FORMATS = ("json", "markdown")
 
 
+class Exported(TypedDict):
+    path: str
+    format: str
+    counts: dict[str, int]  # by part of the bundle
+    refused: list[str]
+    personal: int
+    prose: int
+
+
 def export(
     project: Project, typed: str, form: str = "", private: bool = True, skip_refused: bool = False
-) -> dict[str, Any]:
+) -> Exported:
     target = Path(typed).expanduser()
     form = form or ("markdown" if typed.endswith(("/", os.sep)) else _format_by_name(target))
     _check_free(target, form)
@@ -29,9 +38,14 @@ def export(
     journal.write({str(target.absolute() / n): printable(t).encode() for n, t in texts.items()})
     with ledger.opened(project) as book:
         prose = len(rule_index.select(book.db, "origin = 'prose'"))
-    told = {"personal": sum(note.personal for note in found.notes), "prose": prose}
-    where = {"path": str(target), "format": form}
-    return where | {"counts": found.counts, "refused": found.refused} | told
+    return {
+        "path": str(target),
+        "format": form,
+        "counts": found.counts,
+        "refused": found.refused,
+        "personal": sum(note.personal for note in found.notes),
+        "prose": prose,
+    }
 
 
 def checked(project: Project, private: bool, skip_refused: bool) -> Bundle:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph import snapshots
 from knowledge_graph.core import journal, limits
@@ -21,7 +21,25 @@ class Options:
     skip_refused: bool = False
 
 
-def run(project: Project, source: Path, options: Options, write: bool) -> dict[str, Any]:
+class PlannedStep(TypedDict):
+    action: planning.Action
+    kind: str
+    id: str
+    text: str
+    path: str
+    remark: str
+
+
+class Imported(TypedDict):
+    format: str
+    dry_run: bool
+    counts: dict[str, int]  # by action
+    plan: list[PlannedStep]
+    refused: list[str]
+    snapshot: str | None
+
+
+def run(project: Project, source: Path, options: Options, write: bool) -> Imported:
     form, found = sources.read(source, options.form)
     limits.check_total(source, sum(found.counts.values()))
     prefix = options.into and f"{limits.inner_path(options.into.rstrip('/'))}/"
@@ -42,7 +60,7 @@ def run(project: Project, source: Path, options: Options, write: bool) -> dict[s
         "format": form,
         "dry_run": not write,
         "counts": dict.fromkeys(planning.ACTIONS, 0) | Counter(step.action for step in plan.steps),
-        "plan": [step._asdict() for step in plan.steps],
+        "plan": [cast(PlannedStep, step._asdict()) for step in plan.steps],
         "refused": found.refused,
         "snapshot": snapshot,
     }

@@ -4,7 +4,7 @@ import glob
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import note_catalog
 from knowledge_graph.runtime.project import Project
@@ -13,6 +13,16 @@ Tree = Mapping[str, str]
 
 _COPY = re.compile(r"\.conflict-[0-9a-f]{8}(?=\.\w+$)")
 _STEM_BYTES = 200  # Leaves room for the suffix in a name of 255.
+
+
+class NoteName(TypedDict):
+    id: str
+    path: str
+    title: str
+
+
+class Conflict(NoteName):
+    copy: NoteName
 
 
 def merged(base: Tree, ours: Tree, theirs: Tree) -> dict[str, str]:
@@ -40,12 +50,12 @@ def merged(base: Tree, ours: Tree, theirs: Tree) -> dict[str, str]:
     return found
 
 
-def conflicts(project: Project) -> list[dict[str, Any]]:
+def conflicts(project: Project) -> list[Conflict]:
     """Each copy that still lies beside its note. Every machine lists them, until one is deleted."""
     query = "SELECT id, path, title FROM notes WHERE status = 'admitted' AND path GLOB ? ORDER BY 2"
     with note_catalog.opened(project) as notes:
         return [
-            dict(note) | {"copy": dict(copy)}
+            cast(Conflict, dict(note) | {"copy": dict(copy)})
             for db in (shelf.db for shelf in notes.shelves if shelf.personal)
             for copy in db.execute(query, ("*.conflict-*",)).fetchall()
             if _COPY.search(copy["path"])

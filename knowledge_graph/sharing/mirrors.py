@@ -126,7 +126,5 @@ def secret_in(name: str, data: bytes) -> str | None:
 
 
 def _is_wanted(prefix: str, inside: str) -> bool:
-    parts = inside.split("/")
-    if any(part.startswith(".") or part == "node_modules" for part in parts):
-        return False
-    return inside.lower().endswith(ENDINGS if prefix == NOTES else ".json")
+    endings = ENDINGS if prefix == NOTES else ".json"
+    return inside.lower().endswith(endings) and not limits.is_passed_over(inside)

@@ -6,10 +6,11 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from knowledge_graph import snapshots
 from knowledge_graph.core import caches, journal, limits
+from knowledge_graph.core.journal import Contents
 from knowledge_graph.entries import nodes
 from knowledge_graph.eventlog import rotation
 from knowledge_graph.lifecycle import ledger
@@ -17,29 +18,46 @@ from knowledge_graph.runtime import events
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 
-Report = dict[str, Any]
-
 PARTS = ("events", "candidates", "handoffs", "personal", "project")
 # Beside the parts: the files that the command which took the snapshot went on to change.
 OWN = "own"
 
 
-def take(project: Project, reason: str) -> Report:
+class Difference(TypedDict):
+    name: str
+    part: str
+    change: str
+    restored: bool
+    lines: NotRequired[dict[str, int]]  # of the log of events: how many were added and removed
+
+
+class Comparison(TypedDict):
+    id: str
+    changes: list[Difference]
+
+
+class Restored(Comparison):
+    snapshot: str | None  # the one that undoes the restore
+
+
+def take(project: Project, reason: str) -> snapshots.Snapshot:
     with ledger.opened(project):
         return snapshots.create(project, reason)
 
 
-def diff(project: Project, typed: str, only: Sequence[str] = ()) -> Report:
+def diff(project: Project, typed: str, only: Sequence[str] = ()) -> Comparison:
     """What has changed since a snapshot, and what a restore would do about it."""
     with snapshots.opened(project, typed) as (snapshot_id, archive):
         return {"id": snapshot_id, "changes": _changes(project, archive, only)}
 
 
-def restore(project: Project, typed: str, only: Sequence[str] = ()) -> Report:
+def restore(project: Project, typed: str, only: Sequence[str] = ()) -> Restored:
     """All or nothing, and after a snapshot of its own, so that it can be undone."""
     with ledger.opened(project) as book:
         with rotation.held_off(project):
-            snapshot_id, changes, contents = _read(project, typed, only)
+            with snapshots.opened(project, typed) as (snapshot_id, archive):
+                changes = _changes(project, archive, only)
+                contents = _contents(project, archive, changes)
             undo = None
             if contents:
                 undo = snapshots.create(project, f"before restoring {snapshot_id}", contents)["id"]
@@ -50,21 +68,16 @@ def restore(project: Project, typed: str, only: Sequence[str] = ()) -> Report:
     return {"id": snapshot_id, "changes": changes, "snapshot": undo}
 
 
-def _read(
-    project: Project, typed: str, only: Sequence[str]
-) -> tuple[str, list[Report], journal.Contents]:
-    with snapshots.opened(project, typed) as (snapshot_id, archive):
-        changes = _changes(project, archive, only)
-        due = {each["name"]: each["change"] != "added" for each in changes if each["restored"]}
-        contents = {_path(project, n): archive.read(n) if held else None for n, held in due.items()}
-    return snapshot_id, changes, contents
+def _contents(project: Project, archive: zipfile.ZipFile, changes: list[Difference]) -> Contents:
+    due = {each["name"]: each["change"] != "added" for each in changes if each["restored"]}
+    return {_path(project, n): archive.read(n) if held else None for n, held in due.items()}
 
 
-def _changes(project: Project, archive: zipfile.ZipFile, only: Sequence[str]) -> list[Report]:
+def _changes(project: Project, archive: zipfile.ZipFile, only: Sequence[str]) -> list[Difference]:
     coming = snapshots.manifest_of(archive)["coming"]
     then = {e.filename: e.CRC for e in archive.infolist() if e.filename != snapshots.MANIFEST}
     paths = snapshots.present(project)
-    changes = []
+    changes: list[Difference] = []
     for name in sorted(then.keys() | paths.keys() | coming.keys()):
         part = _part(name)
         if only and part not in only and not (OWN in only and name in coming):

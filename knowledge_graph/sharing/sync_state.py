@@ -1,13 +1,12 @@
 """What `kg sync` remembers on this machine: the user's choices, and how the last attempt ended."""
 
-import json
 import os
 import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import TypedDict
 from urllib.request import url2pathname
 
 from filelock import Timeout
@@ -33,6 +32,19 @@ class Choices:
     handoffs: Mapping[str, str] = field(default_factory=dict)
 
 
+class Attempt(TypedDict):
+    time: int
+    problem: str | None
+
+
+class SyncStatus(TypedDict):
+    remote: str
+    auto: bool
+    handoffs: bool
+    last: Attempt | None
+    conflicts: list[merging.Conflict]
+
+
 def choose(project: Project, remote: str | None, auto: bool | None, handoffs: bool | None) -> None:
     """Remember what is given, for this user and not in the project."""
     old = new = choices()
@@ -47,7 +59,7 @@ def choose(project: Project, remote: str | None, auto: bool | None, handoffs: bo
     if new != old:
         if not new.remote:
             raise UserError(NO_REMOTE)
-        _make_folder()
+        userdata.make_folder(autosync.FOLDER)
         store(autosync.choices_path(), asdict(new))
 
 
@@ -70,7 +82,7 @@ def refuse_shared(project: Project, typed: str) -> None:
         )
 
 
-def status(project: Project) -> dict[str, Any]:
+def status(project: Project) -> SyncStatus:
     """What was chosen, how the last attempt ended, and the conflicts. Needs no network."""
     chosen, last = choices(), localfiles.read_json(autosync.attempt_path())
     return {
@@ -85,7 +97,7 @@ def status(project: Project) -> dict[str, Any]:
 @contextmanager
 def attempt() -> Iterator[None]:
     """One sync at a time, whose end is recorded: in the background nobody sees it."""
-    _make_folder()
+    userdata.make_folder(autosync.FOLDER)
     try:
         with locks.at(autosync.path("lock"), config.of_user()["remote_time_limit"]):
             _record("It has not finished.")
@@ -136,14 +148,9 @@ def _folder_name(project: Project) -> str:
     return os.path.basename(userdata.project_folder(project))
 
 
-def _make_folder() -> None:
-    for folder in (userdata.folder(), autosync.path("")):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-
-
 def store(path: str, value: Mapping[str, object]) -> None:
     files.write_whole(path, encoded(value))
 
 
 def encoded(value: Mapping[str, object]) -> bytes:
-    return f"{json.dumps({'version': VERSION, **value}, indent=2)}\n".encode()
+    return files.versioned_json(VERSION, value)

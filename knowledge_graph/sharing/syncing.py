@@ -7,7 +7,7 @@ interrupts, the next sync works out the same result again.
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TypedDict
 
 from knowledge_graph.core import journal, limits, remotes
 from knowledge_graph.core.errors import UserError
@@ -18,8 +18,6 @@ from knowledge_graph.sharing import merging, mirrors, sync_state
 from knowledge_graph.sharing.mirrors import Local, Mirrors
 from knowledge_graph.sharing.sync_state import VERSION
 
-Report = dict[str, Any]
-
 BRANCH = "kg-sync"
 
 _FORMAT_FILE = "kg-sync.json"
@@ -27,7 +25,18 @@ _BASE_FILE = "base.json"
 _ATTEMPTS = 4
 
 
-def sync() -> Report:
+class Transfer(TypedDict):
+    path: str
+    deleted: bool
+
+
+class Exchange(TypedDict):
+    sent: list[Transfer]
+    received: list[Transfer]
+    notices: list[str]
+
+
+def sync() -> Exchange:
     """What was sent and received. No project is touched."""
     chosen = sync_state.choices()
     if not chosen.remote:
@@ -38,14 +47,14 @@ def sync() -> Report:
         return _exchange_retrying(remote, mirrors.chosen(chosen.handoffs))
 
 
-def _exchange_retrying(remote: Remote, here: Mirrors) -> Report:
+def _exchange_retrying(remote: Remote, here: Mirrors) -> Exchange:
     for _ in range(_ATTEMPTS - 1):
         with suppress(remotes.Overtaken):
             return _exchange(remote, here)
     return _exchange(remote, here)
 
 
-def _exchange(remote: Remote, here: Mirrors) -> Report:
+def _exchange(remote: Remote, here: Mirrors) -> Exchange:
     head = remote.fetch_branch(BRANCH)
     listing = remote.listing(head)
     _check_format(remote, listing)
@@ -124,7 +133,7 @@ def _changes(
     return {name: texts[new[name]] if name in new else None for name in names}
 
 
-def _listed(changes: Mapping[str, bytes | None]) -> list[Report]:
+def _listed(changes: Mapping[str, bytes | None]) -> list[Transfer]:
     return [{"path": name, "deleted": data is None} for name, data in changes.items()]
 
 

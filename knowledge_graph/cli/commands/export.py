@@ -1,13 +1,13 @@
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, reports
 from knowledge_graph.cli.output import coloured, dim, say
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import exporting
 
 
-def show(report: Report) -> None:
+def show(report: exporting.Exported) -> None:
     counts = report["counts"]
     held = [counted(count, part.removesuffix("s")) for part, count in counts.items() if count]
     say(f"Exported {', '.join(held) or 'no entries'} to {report['path']}")
@@ -29,7 +29,7 @@ def show(report: Report) -> None:
 @in_project
 def command(
     project: Project, target: str, form: str | None, no_private: bool, skip_refused: bool
-) -> Report:
+) -> exporting.Exported:
     """Write rules, notes, candidates, withdrawals and links as JSON, or as an Obsidian vault.
 
     A folder, or a name with no extension, gets the vault. `kg import` reads either back.

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.installer import rewiring
@@ -26,7 +26,7 @@ _LEFT = {
 }
 
 
-def show(report: Report) -> None:
+def show(report: importing.Imported) -> None:
     _show_steps([step for step in report["plan"] if step["action"] in _MARKS])
     for refusal in report["refused"]:
         say(coloured("Left out:", "yellow"), refusal)
@@ -46,7 +46,7 @@ def show(report: Report) -> None:
         say(f"Read as {report['format']}. Nothing was changed: run it with --yes to go ahead.")
 
 
-def _show_steps(steps: list[Report]) -> None:
+def _show_steps(steps: list[importing.PlannedStep]) -> None:
     """Every rule is shown, since an agent will be told it unasked."""
     seen: Counter[str] = Counter()
     for step in steps:
@@ -60,7 +60,7 @@ def _show_steps(steps: list[Report]) -> None:
         say(dim(f"… and {counted(more, 'more note')}. --json lists all."))
 
 
-def _tally(report: Report, action: str) -> str:
+def _tally(report: importing.Imported, action: str) -> str:
     kinds = Counter(step["kind"] for step in report["plan"] if step["action"] == action)
     return ", ".join(counted(count, kind) for kind, count in kinds.items())
 
@@ -84,7 +84,7 @@ def command(
     into: str,
     replace: bool,
     skip_refused: bool,
-) -> Report:
+) -> importing.Imported:
     """Read an export, a folder of Markdown, or the memory of Claude Code, Cursor, Mem0 or the
     MCP memory server. It shows a plan, and writes only with --yes: all of it, or nothing.
 

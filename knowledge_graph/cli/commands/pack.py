@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from knowledge_graph.cli import packs
-from knowledge_graph.cli.options import ANY_PATH, Action, Report, in_project, project_path, reports
+from knowledge_graph.cli.options import ANY_PATH, Action, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.packs import flags
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing.packs import lifecycle, publishing
-from knowledge_graph.sharing.packs.lifecycle import Consent
+from knowledge_graph.sharing.packs.lifecycle import Broken, Consent, Listed
+from knowledge_graph.sharing.packs.plans import Plan
 
 
 @click.group("pack")
@@ -46,7 +47,7 @@ def publish(
     skill: str | None,
     description: str,
     key: str | None,
-) -> Report:
+) -> publishing.Published:
     """Sign admitted entries or a skill, and push them or write them to a folder.
 
     With nothing named, it publishes the last release's entries as they now read.
@@ -75,7 +76,7 @@ def _consenting(action: Action) -> Action:
     return run
 
 
-def _has_failed(plan: Report) -> bool:
+def _has_failed(plan: Plan | Broken) -> bool:
     return "unaccepted" in plan or "problem" in plan
 
 
@@ -89,7 +90,7 @@ def _has_failed(plan: Report) -> bool:
 @in_project
 def add(
     project: Project, source: str, ref: str, path: str | None, diff: bool, consent: Consent
-) -> Report:
+) -> Plan:
     """Show what a pack or skill holds and what to look at. With --yes, pin it in this project.
 
     \b
@@ -105,7 +106,9 @@ def add(
 @_consenting
 @reports(packs.show_plans, lambda report: any(map(_has_failed, report["packs"])))
 @in_project
-def update(project: Project, name: str, ref: str | None, consent: Consent) -> Report:
+def update(
+    project: Project, name: str, ref: str | None, consent: Consent
+) -> dict[str, list[Plan | Broken]]:
     """Show what has changed in one pack, or in all, as a diff. Only --yes applies it.
 
     \b
@@ -122,7 +125,7 @@ def update(project: Project, name: str, ref: str | None, consent: Consent) -> Re
 @command.command("list")
 @reports(packs.show_list)
 @in_project
-def list_(project: Project) -> Report:
+def list_(project: Project) -> dict[str, list[Listed | Broken]]:
     """List this project's packs, verifying each. Needs no network.
 
     \b
@@ -137,7 +140,7 @@ def list_(project: Project) -> Report:
 @click.option("--force", is_flag=True, help="Also remove a skill's files that you edited.")
 @reports(lambda report: say(f"Removed {report['removed']}. Entries that you admitted stay."))
 @in_project
-def remove(project: Project, name: str, force: bool) -> Report:
+def remove(project: Project, name: str, force: bool) -> dict[str, str]:
     """Remove a pack, with its skill and its candidates.
 
     \b

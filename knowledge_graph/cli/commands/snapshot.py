@@ -3,7 +3,7 @@ from itertools import groupby
 import click
 
 from knowledge_graph import snapshots
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.core.phrases import counted, moment
 from knowledge_graph.installer import rewiring
@@ -37,12 +37,12 @@ def command() -> None:
 @click.argument("reason", default="")
 @reports(lambda made: say(f"Took snapshot {made['id']} of {counted(made['files'], 'file')}."))
 @in_project
-def create(project: Project, reason: str) -> Report:
+def create(project: Project, reason: str) -> snapshots.Snapshot:
     """Take a snapshot now."""
     return restoring.take(project, " ".join(reason.split()))
 
 
-def _show_list(report: Report) -> None:
+def _show_list(report: dict[str, list[snapshots.Snapshot]]) -> None:
     if not report["snapshots"]:
         say("There are no snapshots. `kg snapshot create` takes one.")
     rows = [
@@ -55,12 +55,12 @@ def _show_list(report: Report) -> None:
 @command.command("list")
 @reports(_show_list)
 @in_project
-def list_(project: Project) -> Report:
+def list_(project: Project) -> dict[str, list[snapshots.Snapshot]]:
     """List this project's snapshots, newest first."""
     return {"snapshots": snapshots.listed(project)}
 
 
-def _show_changes(report: Report) -> None:
+def _show_changes(report: restoring.Comparison) -> None:
     if not report["changes"]:
         say(f"Nothing has changed since snapshot {report['id']}.")
     ordered = sorted(report["changes"], key=lambda each: each["part"])
@@ -72,7 +72,7 @@ def _show_changes(report: Report) -> None:
             say(dim(f"  … and {len(changes) - _LISTED:,} more. --json lists all."))
 
 
-def _row(change: Report) -> tuple[str, str, str]:
+def _row(change: restoring.Difference) -> tuple[str, str, str]:
     remark = "" if change["restored"] else "later work, which a restore keeps"
     if lines := change.get("lines"):
         remark = (
@@ -86,12 +86,12 @@ def _row(change: Report) -> tuple[str, str, str]:
 @_only_option
 @reports(_show_changes)
 @in_project
-def diff(project: Project, snapshot_id: str, only: tuple[str, ...]) -> Report:
+def diff(project: Project, snapshot_id: str, only: tuple[str, ...]) -> restoring.Comparison:
     """Show what has changed since a snapshot, by default the newest: what a restore would undo."""
     return restoring.diff(project, snapshot_id, only)
 
 
-def _show_restored(report: Report) -> None:
+def _show_restored(report: restoring.Restored) -> None:
     _show_changes(report)
     if report["snapshot"]:
         count = counted(sum(each["restored"] for each in report["changes"]), "change")
@@ -103,7 +103,7 @@ def _show_restored(report: Report) -> None:
 @_only_option
 @reports(_show_restored)
 @in_project
-def restore(project: Project, snapshot_id: str, only: tuple[str, ...]) -> Report:
+def restore(project: Project, snapshot_id: str, only: tuple[str, ...]) -> restoring.Restored:
     """Go back to a snapshot, or to `latest`. The present is saved as another first."""
     with rewiring.in_step(project):
         return restoring.restore(project, snapshot_id, only)

@@ -1,7 +1,9 @@
+from typing import cast
+
 import click
 
 from knowledge_graph.cli.entries import show_conflicts
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, reports
 from knowledge_graph.cli.output import coloured, dim, say, table
 from knowledge_graph.core.phrases import counted, moment
 from knowledge_graph.runtime.project import Project
@@ -10,25 +12,32 @@ from knowledge_graph.sharing import sync_state, syncing
 _SHOWN = 10
 
 
-def show(report: Report) -> None:
-    (_show_exchange if "sent" in report else _show_status)(report)
+class Synced(syncing.Exchange, sync_state.SyncStatus):
+    """The status, after an exchange."""
+
+
+def show(report: sync_state.SyncStatus) -> None:
+    if "sent" in report:
+        _show_exchange(cast(Synced, report))
+    else:
+        _show_status(report)
     show_conflicts(report["conflicts"])
 
 
-def _show_exchange(report: Report) -> None:
-    for way in ("sent", "received"):
-        if report[way]:
-            say(f"{way.capitalize()} {counted(len(report[way]), 'change')}:")
-        for each in report[way][:_SHOWN]:
+def _show_exchange(report: Synced) -> None:
+    for way, changes in (("Sent", report["sent"]), ("Received", report["received"])):
+        if changes:
+            say(f"{way} {counted(len(changes), 'change')}:")
+        for each in changes[:_SHOWN]:
             say(" ", each["path"], *[dim("(deleted)")] * each["deleted"])
-        if len(report[way]) > _SHOWN:
-            say(dim(f"  and {len(report[way]) - _SHOWN:,} more"))
+        if len(changes) > _SHOWN:
+            say(dim(f"  and {len(changes) - _SHOWN:,} more"))
     for notice in report["notices"]:
         say(coloured(notice, "yellow"))
     say(f"In sync with {report['remote']}.")
 
 
-def _show_status(report: Report) -> None:
+def _show_status(report: sync_state.SyncStatus) -> None:
     if not report["remote"]:
         say(sync_state.NO_REMOTE)
         return
@@ -59,7 +68,7 @@ def command(
     handoffs: bool | None,
     status: bool,
     force: bool,
-) -> Report:
+) -> sync_state.SyncStatus:
     """Keep your personal notes the same on all your machines, through any git remote.
 
     If two machines changed one note, both texts are kept and `kg review` lists them.
@@ -74,5 +83,6 @@ def command(
     sync_state.choose(project, remote, auto, handoffs)
     # Switching something off must work offline, and send nothing.
     is_opting_out = remote is None and False in (auto, handoffs)
-    exchanged = {} if status or is_opting_out else syncing.sync()
-    return exchanged | sync_state.status(project)
+    if status or is_opting_out:
+        return sync_state.status(project)
+    return Synced(**syncing.sync(), **sync_state.status(project))

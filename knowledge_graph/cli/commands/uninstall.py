@@ -1,13 +1,19 @@
 import click
 
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import say, show_diff
 from knowledge_graph.core import changes
 from knowledge_graph.installer import install
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+class Uninstalled(changes.Changed):
+    project: str
+    dry_run: bool
+    purge: bool
+
+
+def show(report: Uninstalled) -> None:
     if report["dry_run"]:
         show_diff(report["diff"])
         say("Nothing was changed.")
@@ -27,7 +33,7 @@ def show(report: Report) -> None:
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 @reports(show)
 @in_project
-def command(project: Project, purge: bool, dry_run: bool) -> Report:
+def command(project: Project, purge: bool, dry_run: bool) -> Uninstalled:
     """Take our entries out of the project's files. Rules and notes stay.
 
     \b
@@ -35,4 +41,4 @@ def command(project: Project, purge: bool, dry_run: bool) -> Report:
       kg uninstall --purge
     """
     made = install.plan_uninstall(project) if dry_run else install.uninstall(project, purge)
-    return {"project": project.root, "dry_run": dry_run, "purge": purge} | changes.report(made)
+    return {"project": project.root, "dry_run": dry_run, "purge": purge, **changes.report(made)}

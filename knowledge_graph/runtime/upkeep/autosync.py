@@ -5,12 +5,13 @@ import time
 
 from knowledge_graph.runtime import localfiles, userdata
 
+FOLDER = "sync"
 _REST_SECONDS = 600
 
 
 def path(name: str) -> str:
     """A file in the folder where `kg sync` keeps its state."""
-    return os.path.join(userdata.folder(), "sync", name)
+    return os.path.join(userdata.folder(), FOLDER, name)
 
 
 def choices_path() -> str:

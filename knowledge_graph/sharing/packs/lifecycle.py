@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import NotRequired, TypedDict, final
 
 from knowledge_graph.catalog import note_index, overview
 from knowledge_graph.core import index, remotes
@@ -20,8 +20,20 @@ from knowledge_graph.packs.sources import Source
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking
 from knowledge_graph.sharing.packs import offers, plans
+from knowledge_graph.sharing.packs.plans import Plan
 
-Report = dict[str, Any]
+
+@final
+class Listed(plans.Description):
+    rules: int
+    notes: int
+
+
+@final
+class Broken(TypedDict):
+    name: str
+    verified: NotRequired[bool]
+    problem: str
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ class Consent:
     force: bool = False
 
 
-def add(project: Project, typed: str, ref: str, folder: str | None, consent: Consent) -> Report:
+def add(project: Project, typed: str, ref: str, folder: str | None, consent: Consent) -> Plan:
     pack, pin = _fetched(project, remotes.address_of(typed), ref, folder)
     name = pack.manifest.name
     if name in layout.names(project) and installed.pin_of(project, name).source != pin.source:
@@ -45,7 +57,7 @@ def add(project: Project, typed: str, ref: str, folder: str | None, consent: Con
     return _carried_out(project, pack, pin, consent)
 
 
-def update(project: Project, name: str, ref: str | None, consent: Consent) -> Report:
+def update(project: Project, name: str, ref: str | None, consent: Consent) -> Plan:
     old = installed.pin_of(project, name)
     address = old.source if remotes.is_url(old.source) else project.path(old.source)
     ref = old.ref if ref is None else ref
@@ -57,9 +69,9 @@ def update(project: Project, name: str, ref: str | None, consent: Consent) -> Re
     return _carried_out(project, pack, pin, consent)
 
 
-def update_all(project: Project, consent: Consent) -> list[Report]:
+def update_all(project: Project, consent: Consent) -> list[Plan | Broken]:
     """A pack that cannot be reached does not hide the others."""
-    found = []
+    found: list[Plan | Broken] = []
     for name in layout.names(project):
         try:
             found.append(update(project, name, None, consent))
@@ -68,7 +80,7 @@ def update_all(project: Project, consent: Consent) -> list[Report]:
     return found
 
 
-def remove(project: Project, name: str, force: bool) -> Report:
+def remove(project: Project, name: str, force: bool) -> dict[str, str]:
     """Entries that were admitted from it are the project's own, and stay."""
     if name not in layout.names(project):
         raise installed.unknown(name)
@@ -78,17 +90,17 @@ def remove(project: Project, name: str, force: bool) -> Report:
     return {"removed": name}
 
 
-def listed(project: Project) -> list[Report]:
+def listed(project: Project) -> list[Listed | Broken]:
     return [_state(project, name) for name in layout.names(project)]
 
 
-def _state(project: Project, name: str) -> Report:
+def _state(project: Project, name: str) -> Listed | Broken:
     try:
         pack = installed.load(project, name)
     except UserError as error:
         return {"name": name, "verified": False, "problem": masking.mask(str(error))}
-    counts = {"rules": len(contents.rules(pack)), "notes": len(contents.notes(pack))}
-    return plans.described(pack, installed.pin_of(project, name)) | counts
+    told = plans.described(pack, installed.pin_of(project, name))
+    return {**told, "rules": len(contents.rules(pack)), "notes": len(contents.notes(pack))}
 
 
 def _fetched(
@@ -150,7 +162,7 @@ def _read(source: Source, folder: str, name: str) -> Pack:
     return Pack(manifest, files, manifest.encode())
 
 
-def _carried_out(project: Project, pack: Pack, pin: Pin, consent: Consent) -> Report:
+def _carried_out(project: Project, pack: Pack, pin: Pin, consent: Consent) -> Plan:
     name = pack.manifest.name
     if not pack.digest.startswith(consent.digest):
         raise UserError(f"{name} is no longer what you reviewed. Nothing was changed: look again.")
@@ -159,15 +171,15 @@ def _carried_out(project: Project, pack: Pack, pin: Pin, consent: Consent) -> Re
     with ledger.opened(project) as book:
         plan = plans.made(book, pack, pin)
         if not consent.yes or plan["current"]:
-            return plan | {"applied": False}
+            return {**plan, "applied": False}
         raised = {flag["name"] for flag in plan["flags"]}
         if missing := sorted(raised - set(consent.accepted)):
-            return plan | {"applied": False, "unaccepted": missing}
+            return {**plan, "applied": False, "unaccepted": missing}
         if name in layout.names(project):
             _keep_edits(project, name, consent.force)
         installed.save(project, pack, pin, raised)
     _load(project)
-    return plan | {"applied": True}
+    return {**plan, "applied": True}
 
 
 def _keep_edits(project: Project, name: str, force: bool) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import NotRequired, TypedDict, cast, final
 
 from knowledge_graph.core.changes import Change
 from knowledge_graph.core.errors import UserError
@@ -13,12 +13,57 @@ from knowledge_graph.packs.flags import Flag
 from knowledge_graph.packs.installed import Pin
 from knowledge_graph.packs.model import Pack
 
-Report = dict[str, Any]
+
+class Description(TypedDict):
+    """A pack's pin, and what its manifest says."""
+
+    source: str
+    ref: str
+    folder: str
+    commit: str
+    digest: str
+    signer: str
+    name: str
+    release: int
+    description: str
+    verified: bool
+    trusted: bool
+    skill: bool
+    withdrawn: dict[str, str]
 
 
-def described(pack: Pack, pin: Pin) -> Report:
+class EntryChange(TypedDict):
+    id: str
+    kind: str
+    text: str
+    module: str
+    change: str
+    reason: str
+    use: str
+
+
+class RaisedFlag(TypedDict):
+    name: str
+    path: str
+    line: int
+    text: str
+
+
+@final
+class Plan(Description):
+    update: bool
+    current: bool
+    entries: list[EntryChange]
+    skill_files: list[str]
+    flags: list[RaisedFlag]
+    diff: str
+    applied: NotRequired[bool]
+    unaccepted: NotRequired[list[str]]
+
+
+def described(pack: Pack, pin: Pin) -> Description:
     manifest = pack.manifest
-    return vars(pin) | {
+    told = {
         "name": manifest.name,
         "release": manifest.release,
         "description": _one_line(manifest.description),
@@ -27,9 +72,10 @@ def described(pack: Pack, pin: Pin) -> Report:
         "skill": pack.has_skill,
         "withdrawn": dict(manifest.withdrawn),
     }
+    return cast(Description, vars(pin) | told)
 
 
-def made(book: Ledger, pack: Pack, pin: Pin) -> Report:
+def made(book: Ledger, pack: Pack, pin: Pin) -> Plan:
     name, old, old_pin = pack.manifest.name, None, None
     if name in layout.names(book.project):
         old_pin = installed.pin_of(book.project, name)
@@ -39,7 +85,7 @@ def made(book: Ledger, pack: Pack, pin: Pin) -> Report:
     raised = [*_flags_of_origin(pack, pin, old, old_pin), *flags.of_pack(pack, old)]
     # A commit that left the pack alone is no update, but a first commit is worth pinning.
     moved = old_pin and old_pin.commit and replace(pin, commit=old_pin.commit)
-    return plan | {
+    effects = {
         "update": old_pin is not None,
         "current": old is not None and old_pin in (pin, moved),
         "entries": _entries(book, pack, old, plan["trusted"]),
@@ -47,6 +93,7 @@ def made(book: Ledger, pack: Pack, pin: Pin) -> Report:
         "flags": [vars(flag) for flag in raised],
         "diff": _diff(pack, old),
     }
+    return cast(Plan, {**plan, **effects})
 
 
 def _flags_of_origin(pack: Pack, pin: Pin, old: Pack | None, old_pin: Pin | None) -> list[Flag]:
@@ -60,11 +107,11 @@ def _flags_of_origin(pack: Pack, pin: Pin, old: Pack | None, old_pin: Pin | None
     return found
 
 
-def _entries(book: Ledger, pack: Pack, old: Pack | None, is_trusted: bool) -> list[Report]:
+def _entries(book: Ledger, pack: Pack, old: Pack | None, is_trusted: bool) -> list[EntryChange]:
     """Those that are new, changed, withdrawn by the author or just gone."""
     before = {entry.id: entry for entry in contents.entries(old)} if old else {}
     after = {entry.id: entry for entry in contents.entries(pack)}
-    found = []
+    found: list[EntryChange] = []
     for entry in (before | after).values():
         reason = pack.manifest.withdrawn.get(entry.id, "")
         if entry.id not in after:
@@ -75,12 +122,16 @@ def _entries(book: Ledger, pack: Pack, old: Pack | None, is_trusted: bool) -> li
             change = "changed"
         else:
             continue
-        here = layout.module_here(book.project, entry.path)
-        found.append(
-            {"id": entry.id, "kind": entry.kind, "text": flags.visible(entry.headline)}
-            | {"module": here, "change": change, "reason": _one_line(reason)}
-            | {"use": _local(book, entry) or ("admitted" if is_trusted else "candidate")}
+        row = EntryChange(
+            id=entry.id,
+            kind=entry.kind,
+            text=flags.visible(entry.headline),
+            module=layout.module_here(book.project, entry.path),
+            change=change,
+            reason=_one_line(reason),
+            use=_local(book, entry) or ("admitted" if is_trusted else "candidate"),
         )
+        found.append(row)
     return found
 
 

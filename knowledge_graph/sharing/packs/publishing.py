@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import journal, remotes
@@ -18,6 +18,7 @@ from knowledge_graph.packs.model import Manifest, Pack
 from knowledge_graph.packs.sources import Source
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project, lineage
+from knowledge_graph.sharing.packs.plans import RaisedFlag
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,24 @@ class Selection:
         return not any(vars(self).values())
 
 
+class Published(TypedDict):
+    name: str
+    release: int
+    digest: str
+    signer: str
+    entries: list[str]
+    removed: list[str]
+    skill: bool
+    withdrawn: dict[str, str]
+    flags: list[RaisedFlag]
+    to: str
+    commit: str
+    changed: bool
+
+
 def publish(
     project: Project, name: str, to: str, chosen: Selection, description: str, key: str | None
-) -> dict[str, Any]:
+) -> Published:
     model.check_name(name)
     address, key_file = remotes.address_of(to), signatures.key_file(key)
     blank = Manifest(name, description=description, signer=signatures.public_key(key_file))
@@ -56,10 +72,10 @@ def publish(
         pack, changes = _release(project, old, blank, chosen, key_file)
         _write(folder, changes)
     signatures.note_own(blank.signer)
-    return _described(pack, old) | {"to": address, "commit": commit, "changed": bool(changes)}
+    return _described(pack, old, address, commit, bool(changes))
 
 
-def _described(pack: Pack, old: Pack | None) -> dict[str, Any]:
+def _described(pack: Pack, old: Pack | None, to: str, commit: str, changed: bool) -> Published:
     ids = _ids(pack)
     return {
         "name": pack.manifest.name,
@@ -70,7 +86,10 @@ def _described(pack: Pack, old: Pack | None) -> dict[str, Any]:
         "removed": sorted({*_ids(old)} - {*ids, *pack.manifest.withdrawn}),
         "skill": pack.has_skill,
         "withdrawn": dict(pack.manifest.withdrawn),
-        "flags": [vars(flag) for flag in flags.of_pack(pack)],
+        "flags": [cast(RaisedFlag, vars(flag)) for flag in flags.of_pack(pack)],
+        "to": to,
+        "commit": commit,
+        "changed": changed,
     }
 
 
@@ -90,9 +109,8 @@ def _release(
     except UserError as error:
         raise UserError(f"Nothing was published. {error}") from error
     pack = replace(pack, signature=signatures.sign(pack.signed, key_file))
-    signatures.verify(
-        pack.signed, pack.signature, manifest.signer
-    )  # The .pub may be another key's.
+    # The .pub may be another key's.
+    signatures.verify(pack.signed, pack.signature, manifest.signer)
     changes = dict.fromkeys(old.files if old else ()) | pack.every_file
     return pack, {f"{manifest.name}/{name}": data for name, data in changes.items()}
 
