@@ -1,27 +1,18 @@
 """The Python API, which the package exports. Each report is what the command prints as JSON."""
 
-import os
 from collections.abc import Sequence
 
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.project_choice import open_project
 from knowledge_graph.guard import check as change_check
 from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.mining import prediction
-from knowledge_graph.runtime.project import Project, find_project
+from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query as search
 from knowledge_graph.tasks import why as provenance
 
 __all__ = ["UserError", "check", "open_project", "predict", "query", "remember", "why"]
-
-
-def open_project(folder: str | os.PathLike[str] | None = None) -> Project:
-    """The project at `folder`, else the one in KG_PROJECT_DIR or around the working folder."""
-    project = Project(os.path.expanduser(folder)) if folder else find_project()
-    if not os.path.isdir(project.root):
-        source = "" if folder else " (from KG_PROJECT_DIR)"
-        raise UserError(f"{project.root}{source} is not a folder.")
-    return project
 
 
 def query(project: Project, question: str, *, limit: int = search.LIMIT) -> dict[str, object]:

@@ -5,13 +5,12 @@ Its name, docstring and other parameters are its schema, which costs tokens in e
 
 import functools
 import inspect
-import sqlite3
 from collections.abc import Callable
 
 from mcp.types import ToolAnnotations
 
 from knowledge_graph.core import caches
-from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.errors import EXPECTED
 from knowledge_graph.core.files import printable
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
@@ -38,7 +37,7 @@ def bound(action: Action, project: Project, refusal: type[Exception]) -> Action:
             return PAUSED
         try:
             return capped(caches.repairing(lambda: action(project, **arguments)).split("\n"))
-        except (UserError, OSError, sqlite3.DatabaseError) as error:
+        except EXPECTED as error:
             raise refusal(tokens.shorten(printable(str(error)), 200)) from error
 
     signature = inspect.signature(action)

@@ -17,7 +17,7 @@ from knowledge_graph.cli.contents import GROUPS, SUMMARIES
 from knowledge_graph.cli.options import project_option
 from knowledge_graph.cli.output import clean
 from knowledge_graph.core import journal
-from knowledge_graph.core.errors import UserError
+from knowledge_graph.core.errors import EXPECTED
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -68,7 +68,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a pager or `head` has had enough.
-        except (UserError, OSError, sqlite3.DatabaseError) as error:
+        except EXPECTED as error:
             raise click.ClickException(clean(_explain(error))) from error
 
 

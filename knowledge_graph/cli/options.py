@@ -10,7 +10,8 @@ import click
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.runtime.project import Project, find_project
+from knowledge_graph.core.project_choice import open_project
+from knowledge_graph.runtime.project import Project
 
 Report = Mapping[str, Any]
 Action = Callable[..., Any]
@@ -30,12 +31,7 @@ semantic_option = click.option(
 
 def chosen_project(folder: str | None = None) -> Project:
     """`folder`, else `kg --project`, else KG_PROJECT_DIR, else the project around us."""
-    folder = folder or click.get_current_context().find_root().params.get("project")
-    project = Project(os.path.expanduser(folder)) if folder else find_project()
-    if not os.path.isdir(project.root):
-        source = "" if folder else " (from KG_PROJECT_DIR)"
-        raise UserError(f"{project.root}{source} is not a folder.")
-    return project
+    return open_project(folder or click.get_current_context().find_root().params.get("project"))
 
 
 def together(*options: Callable[[Action], Action]) -> Callable[[Action], Action]:

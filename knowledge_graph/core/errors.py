@@ -1,5 +1,6 @@
 """The failures that every face turns into a message."""
 
+import sqlite3
 from collections.abc import Sequence
 
 
@@ -13,3 +14,6 @@ class UnknownName(UserError):
     def __init__(self, message: str, nearest: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.nearest = nearest
+
+
+EXPECTED = (UserError, OSError, sqlite3.DatabaseError)

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import sqlite3
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from starlette.routing import Route
 
 from knowledge_graph import __version__
 from knowledge_graph.core import caches, memo
-from knowledge_graph.core.errors import UnknownName, UserError
+from knowledge_graph.core.errors import EXPECTED, UnknownName, UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.dashboard import entry_api, graph_api, map_api, session_api, status_api
 from knowledge_graph.dashboard.access import Access
@@ -77,11 +76,10 @@ def build(project: Project, feed: Feed) -> Starlette:
             for path, action in WRITES.items()
         ),
     ]
-    failures = (HTTPException, UserError, OSError, sqlite3.DatabaseError)
     return Starlette(
         routes=routes,
         middleware=[Middleware(Access, token)],
-        exception_handlers=dict.fromkeys(failures, _refusal),
+        exception_handlers=dict.fromkeys((HTTPException, *EXPECTED), _refusal),
     )
 
 
