@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from knowledge_graph.cli.options import Report, project_path
+from knowledge_graph.cli.options import project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.freshness import choosing
@@ -14,7 +14,8 @@ from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.lifecycle.entry_messages import Stored
 from knowledge_graph.runtime.project import Project
 
-if TYPE_CHECKING:  # Only two of these commands need the miners, which load slowly.
+if TYPE_CHECKING:  # Few of these commands need them, and they load slowly.
+    from knowledge_graph.sharing.merging import Conflict
     from knowledge_graph.tasks import init
 
 STALE_ADVICE = "If a stale rule still holds: kg confirm ID. If not: kg withdraw ID --reason 'why'"
@@ -47,7 +48,7 @@ def show_stale(rules: Sequence[FreshnessJson]) -> None:
         say(STALE_ADVICE)
 
 
-def show_conflicts(conflicts: Sequence[Report]) -> None:
+def show_conflicts(conflicts: Sequence["Conflict"]) -> None:
     if conflicts:
         say(bold(f"{counted(len(conflicts), 'conflict')} between your machines:"))
         for each in conflicts:

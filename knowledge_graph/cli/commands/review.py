@@ -1,10 +1,9 @@
-from collections.abc import Sequence
 from typing import TypedDict
 
 import click
 
 from knowledge_graph.cli.entries import show_conflicts, show_stale
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.freshness import states
@@ -18,7 +17,7 @@ class Waiting(TypedDict):
     candidates: list[Scored]
     total: int
     stale: list[states.FreshnessJson]
-    conflicts: Sequence[Report]
+    conflicts: list[merging.Conflict]
 
 
 def show(report: Waiting) -> None:
