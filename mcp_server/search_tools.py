@@ -7,6 +7,7 @@ from knowledge_graph.entries import nodes
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.search import query, reading
+from knowledge_graph.search.answers import HitReport, Reading
 
 from .binding import READS, REPLY_TOKENS, Tool, capped
 
@@ -49,10 +50,10 @@ def kg_read_node(project: Project, module_path: str, question: str = "") -> str:
     return shown(reading.read(project, module_path), question or _file_name(module_path))
 
 
-def shown(found: reading.Reading, question: str = "") -> str:
+def shown(found: Reading, question: str = "") -> str:
     """A reading as a reply: whole if it fits, and else its best passages."""
     if not found["path"]:
-        return str(found["notice"])
+        return found["notice"]
     details = [found[key] for key in ("section", "status") if key in found]
     lines = [" ".join([f"{found['path']}:{found['line']}", *details, *found.get("evidence", ())])]
     text = reading.compact(found["text"])
@@ -75,7 +76,7 @@ def _file_name(path: str) -> str:
     return stem if extension not in ("", ".md") else ""
 
 
-def _hit_line(hit: dict[str, object]) -> str:
+def _hit_line(hit: HitReport) -> str:
     details = [query.standing(hit), *[f"id {hit['id']}"] * (hit["id"] != hit["path"])]
     explained = f" {hit['explain']}" if "explain" in hit else ""
     return f"{hit['path']}:{hit['line']} ({', '.join(details)}) {hit['excerpt']}{explained}"

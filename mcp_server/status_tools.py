@@ -1,7 +1,5 @@
 """Where things stand."""
 
-from dataclasses import asdict
-
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import minute
@@ -40,12 +38,12 @@ def kg_blind_spots(project: Project) -> str:
     """Modules that are often changed or broken and have no node, busiest first."""
     with index.current(project, rule_index.PART, history.PART) as db:
         found = activity.blind_spots(activity.of_modules(project, db))
-    lines = [_module_line(asdict(each)) for each in found[:_BLIND_SPOTS]]
+    lines = list(map(_module_line, status.described(found[:_BLIND_SPOTS])))
     rest = [f"And {len(found) - len(lines)} quieter ones."] if len(found) > len(lines) else []
     return "\n".join(lines + rest) or "No blind spots: no busy module lacks a node."
 
 
-def _module_line(module: status.Report) -> str:
+def _module_line(module: status.ModuleReport) -> str:
     node = f"; see {module['node']}:1" if module["node"] else ""
     return f"- {module['module']}: {status.evidence(module)}{node}"
 

@@ -5,7 +5,7 @@ from starlette.responses import PlainTextResponse, Response
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.dashboard.asked import Asked, Report
-from knowledge_graph.graph import diagrams, questions
+from knowledge_graph.graph import diagrams, questions, reports
 from knowledge_graph.runtime.project import Project
 
 _LISTS_OF_LINKS = ("duplicates", "conflicts", "suggest", "inferred", "stated")
@@ -35,16 +35,18 @@ def answer(project: Project, asked: Asked) -> Report | Response:
     return _paged(found, asked)
 
 
-def _paged(found: Report, asked: Asked) -> Report:
+def _paged(found: reports.Report, asked: Asked) -> Report:
     """The list that answers the question is cut; the others describe what is in it."""
     if found["action"] == "path":
-        return found
+        return dict(found)
+    page = slice(asked.offset, asked.end)
     if found["action"] in _LISTS_OF_LINKS:
-        key = "links"
+        found["links"] = found["links"][page]
+    elif "groups" in found:
+        found["groups"] = found["groups"][page]
     else:
-        key = "groups" if "groups" in found else "items"
-    page = found[key][asked.offset : asked.end]
+        found["items"] = found["items"][page]
     if found["action"] == "export":
-        shown = {item["id"] for item in page}
-        found = found | {"links": [link for link in found["links"] if link["source"] in shown]}
-    return found | {key: page} | asked.position(found["total"])
+        shown = {item["id"] for item in found["items"]}
+        found["links"] = [link for link in found["links"] if link["source"] in shown]
+    return {**found, **asked.position(found["total"])}

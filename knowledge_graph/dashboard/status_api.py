@@ -15,19 +15,19 @@ from knowledge_graph.tasks import status
 
 def summary(project: Project, _: Asked) -> Report:
     found = status.report(project)
-    return found | {"name": os.path.basename(project.root), "warnings": status.warnings(found)}
+    return {**found, "name": os.path.basename(project.root), "warnings": status.warnings(found)}
 
 
 def injections(project: Project, asked: Asked) -> Report:
     given = status.deliveries(project)
     known = entry_api.everything(project) if given else {}
     shown = [_injection(event, known) for event in given[::-1][asked.offset : asked.end]]
-    return {"injections": shown} | status.cost(given) | asked.position(len(given))
+    return {"injections": shown, **status.cost(given), **asked.position(len(given))}
 
 
 def backtest(project: Project, _: Asked) -> Report:
     with index.current(project, replayed.PART) as db:
-        return replayed.report(project, db)
+        return dict(replayed.report(project, db))
 
 
 def _injection(event: events.Event, known: dict[str, Report]) -> Report:

@@ -10,7 +10,8 @@ import networkx as nx
 import numpy as np
 
 from knowledge_graph.graph.model import SYMMETRIC, Link
-from knowledge_graph.graph.network import Graph, Report, as_json, is_of
+from knowledge_graph.graph.network import Graph, as_json, is_of
+from knowledge_graph.graph.reports import LinkReport, Report
 from knowledge_graph.runtime.project import module_of
 
 _DAMPING = 0.85
@@ -167,6 +168,6 @@ def _grouped(graph: Graph, groups: Sequence[list[str]], links: list[Link], limit
     }
 
 
-def _between(names: Iterable[str], links: list[Link]) -> list[Report]:
+def _between(names: Iterable[str], links: list[Link]) -> list[LinkReport]:
     inside = set(names)
     return as_json(link for link in links if link.source in inside and link.target in inside)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from knowledge_graph.graph.model import SYMMETRIC
-from knowledge_graph.graph.network import Report
+from knowledge_graph.graph.reports import ItemReport, LinkReport, Report
 
 _LABEL_LENGTH = 80
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -55,7 +55,7 @@ def graphml(report: Report) -> str:
 FORMATS: dict[str, Callable[[Report], str]] = {"mermaid": mermaid, "dot": dot, "graphml": graphml}
 
 
-def _drawn(report: Report) -> tuple[dict[str, Report], list[tuple[str, str, Report]]]:
+def _drawn(report: Report) -> tuple[dict[str, ItemReport], list[tuple[str, str, LinkReport]]]:
     """The items under keys of our own, and the links between them."""
     items = {item["id"]: item for item in (*report.get("context", ()), *report["items"])}
     keys = {name: f"n{number}" for number, name in enumerate(items)}
@@ -66,7 +66,7 @@ def _drawn(report: Report) -> tuple[dict[str, Report], list[tuple[str, str, Repo
     )
 
 
-def _label(item: Report) -> str:
+def _label(item: ItemReport) -> str:
     text = _UNPRINTABLE.sub(" ", item["label"])
     if len(text) <= _LABEL_LENGTH:
         return text
@@ -74,7 +74,7 @@ def _label(item: Report) -> str:
     return f"…{text[-_LABEL_LENGTH:]}" if is_path else f"{text[:_LABEL_LENGTH]}…"
 
 
-def _fields(described: Report) -> Report:
+def _fields(described: ItemReport | LinkReport) -> dict[str, object]:
     """GraphML has its own `id`, `source` and `target`."""
     return {
         "name" if key == "id" else key: _UNPRINTABLE.sub(" ", v) if isinstance(v, str) else v

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import TypedDict
 
 from knowledge_graph.core import dates
 from knowledge_graph.core.errors import UserError
@@ -9,7 +10,8 @@ from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks
 from knowledge_graph.graph import loading, stated, superseding, walks
 from knowledge_graph.graph.model import ENTRY_KINDS, STATED_TYPES, Link, chosen, moment_of
-from knowledge_graph.graph.network import Graph, Report, as_json
+from knowledge_graph.graph.network import Graph, as_json
+from knowledge_graph.graph.reports import ItemReport, LinkReport
 from knowledge_graph.lifecycle import ledger, note_files
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.notes import writing
@@ -18,7 +20,19 @@ from knowledge_graph.runtime.project import Project
 MAX_REASON_LENGTH = 500
 
 
-def link(project: Project, asked: Link) -> Report:
+class Linked(LinkReport):
+    items: list[ItemReport]  # its source and its target
+    unchecked_pattern: str  # that of the rule which it supersedes
+    unchanged: bool
+    files: list[str]
+
+
+class Unlinked(TypedDict):
+    links: list[LinkReport]
+    files: list[str]
+
+
+def link(project: Project, asked: Link) -> Linked:
     """State `asked`, whose names and dates are as typed. Stated again, it replaces the old one."""
     now = moment_of(time.time())
     start, end = _period(asked.valid_from, asked.valid_until)
@@ -30,16 +44,18 @@ def link(project: Project, asked: Link) -> Report:
         # One that is only of the past, or of a period apart, leaves the others as they are.
         old = [each for each in _between(graph, *new[:3]) if _overlap(each, new)]
         if same := [each for each in old if _adds_nothing(each, new, start)]:
-            return _report(book, graph, same[0]) | {"unchanged": True, "files": []}
+            return _report(book, graph, same[0]) | {"unchanged": True}
         new = stated.with_id(new._replace(by=book.person), graph.stated)
-        report = _report(book, graph, new) | {"unchanged": False}
+        report = _report(book, graph, new)
         for end in (new.source, new.target):
             _pin_id(book, end)
         ended = [each._replace(valid_until=new.valid_from) for each in old]
         return report | {"files": _save(book, graph, [*ended, new])}
 
 
-def unlink(project: Project, source: str, target: str, link_type: str = "", at: str = "") -> Report:
+def unlink(
+    project: Project, source: str, target: str, link_type: str = "", at: str = ""
+) -> Unlinked:
     """End the stated links between two items, or those of one type. Their files stay."""
     link_type = link_type and chosen(link_type, STATED_TYPES, "type that can be stated")
     end = _period(at, "")[0] or moment_of(time.time())
@@ -137,9 +153,12 @@ def _adds_nothing(old: Link, new: Link, start: str) -> bool:
     return same_dates and same_words and start in ("", old.valid_from)
 
 
-def _report(book: Ledger, graph: Graph, new: Link) -> Report:
+def _report(book: Ledger, graph: Graph, new: Link) -> Linked:
     old = book.stored(new.target) if new.type == "supersedes" else []
-    return new.as_json() | {
+    return {
+        **new.as_json(),
         "items": [graph.described(new.source), graph.described(new.target)],
         "unchecked_pattern": old[0].meta.get("pattern", "") if old else "",
+        "unchanged": False,
+        "files": [],
     }

@@ -1,9 +1,10 @@
 """What the graph is made of: items, and links between them."""
 
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.graph.reports import LinkReport
 from knowledge_graph.runtime.knowledge.links import TIME_FORMAT
 
 KINDS = ("module", "file", "rule", "note")
@@ -69,8 +70,8 @@ class Link(NamedTuple):
     def holds_at(self, moment: str) -> bool:
         return self.valid_from <= moment and not "" < self.valid_until <= moment
 
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"strength": round(self.strength, 3)}
+    def as_json(self) -> LinkReport:
+        return cast(LinkReport, self._asdict() | {"strength": round(self.strength, 3)})
 
 
 def moment_of(seconds: float) -> str:

@@ -8,16 +8,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack, cast
 
 from knowledge_graph.core.errors import UnknownName
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.graph.model import Item, Link
+from knowledge_graph.graph.reports import ItemReport, LinkReport, Measures, Report
 
 if TYPE_CHECKING:
     import networkx as nx
-
-Report = dict[str, Any]
 
 _NEAREST = 5
 _NAME_LENGTH = 300
@@ -63,8 +62,8 @@ class Graph:
                 if link.source == name and link.target in inside and is_of(link, types):
                     yield link
 
-    def described(self, name: str, **more: object) -> Report:
-        return self.items[name]._asdict() | more
+    def described(self, name: str, **more: Unpack[Measures]) -> ItemReport:
+        return cast(ItemReport, self.items[name]._asdict() | more)
 
     def of_links(self, links: Sequence[Link], limit: int) -> Report:
         """The report of a question whose answer is a list of links."""
@@ -121,5 +120,5 @@ def is_of(link: Link, types: Collection[str]) -> bool:
     return not types or link.type in types
 
 
-def as_json(links: Iterable[Link]) -> list[Report]:
+def as_json(links: Iterable[Link]) -> list[LinkReport]:
     return [link.as_json() for link in links]

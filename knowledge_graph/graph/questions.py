@@ -8,7 +8,8 @@ from knowledge_graph.core import config
 from knowledge_graph.core.errors import UnknownName, UserError
 from knowledge_graph.graph import inference, loading, tidying, walks
 from knowledge_graph.graph.model import KINDS, TYPES, chosen
-from knowledge_graph.graph.network import Graph, Report, as_json, is_of
+from knowledge_graph.graph.network import Graph, as_json, is_of
+from knowledge_graph.graph.reports import Report
 from knowledge_graph.runtime.project import Project
 
 LIMIT = 20

@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from knowledge_graph.graph.model import STATED_TYPES, Link
-from knowledge_graph.graph.network import Graph, Report, as_json, is_of
+from knowledge_graph.graph.network import Graph, as_json, is_of
+from knowledge_graph.graph.reports import Report
 from knowledge_graph.runtime.project import module_of
 
 # Everything shares a folder with something, so that says less than any other link.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from knowledge_graph.graph.model import SYMMETRIC
-from knowledge_graph.graph.network import Report
+from knowledge_graph.graph.reports import ItemReport, LinkReport, Report
 from knowledge_graph.runtime.text import tokens
 
 _LABEL_TOKENS = 24
@@ -40,23 +40,23 @@ def lines(report: Report) -> list[str]:
     return found + [f"…and {rest} more. Raise the limit to see them."] * (rest > 0)
 
 
-def named(item: Report) -> str:
+def named(item: ItemReport) -> str:
     if item["kind"] in ("module", "file"):
         return f"{item['id']}{'/' * (item['kind'] == 'module')}"
     status = "" if item["status"] == "admitted" else f" ({item['status']})"
     return f'{item["id"]} "{tokens.shorten(item["label"], _LABEL_TOKENS)}"{status}'
 
 
-def sentence(link: Report) -> str:
+def sentence(link: LinkReport) -> str:
     return f"{link['source']} {link['type']} {link['target']}"
 
 
-def dated(link: Report) -> str:
+def dated(link: LinkReport) -> str:
     start, end = link["valid_from"][:10], link["valid_until"][:10]
     return " ".join(filter(None, [start and f"from {start}", end and f"until {end}"]))
 
 
-def _item(item: Report, report: Report) -> str:
+def _item(item: ItemReport, report: Report) -> str:
     if "pagerank" in item:
         return f"{named(item)}  PageRank {item['pagerank']:.4f}, degree {item['degree']}"
     if "betweenness" in item:
@@ -82,14 +82,14 @@ def _steps(report: Report) -> Iterator[str]:
         yield f"  {_arrow(link, before['id'])} {named(item)}{_why(link)}"
 
 
-def _arrow(link: Report, start: str) -> str:
+def _arrow(link: LinkReport, start: str) -> str:
     """Points as the link does, when read from `start`."""
     if link["type"] in SYMMETRIC:
         return f"-{link['type']}-"
     return f"-{link['type']}->" if link["source"] == start else f"<-{link['type']}-"
 
 
-def _why(link: Report) -> str:
+def _why(link: LinkReport) -> str:
     return f" ({link['reason']})" if link["reason"] else ""
 
 

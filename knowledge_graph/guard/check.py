@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from dataclasses import dataclass
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import files, index, journal
@@ -35,13 +36,31 @@ class Change:
     committed: list[Hunk]  # the part of it that is in history already
 
 
+class FindingReport(TypedDict):
+    id: str
+    kind: str
+    line: int
+    message: str
+    path: str
+    source: str
+    level: str  # error or warning
+
+
+class Report(TypedDict):
+    findings: list[FindingReport]
+    files: int
+    accepted: list[str]
+    shallow: bool
+    folder: str
+
+
 def report(
     project: Project,
     staged: bool = False,
     base: str | None = None,
     strict: bool = False,
     accepted: tuple[str, ...] = (),
-) -> dict[str, object]:
+) -> Report:
     """The findings in a change, less those that are `accepted` now or were before."""
     change = change_of(project, staged, base)
     found = findings(project, change)
@@ -58,9 +77,10 @@ def report(
     }
 
 
-def _described(found: Finding, strict: bool) -> dict[str, object]:
+def _described(found: Finding, strict: bool) -> FindingReport:
     level = "error" if strict or found.kind == finding.BREAKS_RULE else "warning"
-    return {name: getattr(found, name) for name in Finding.__slots__} | {"level": level}
+    fields = {name: getattr(found, name) for name in Finding.__slots__}
+    return cast(FindingReport, fields | {"level": level})
 
 
 def change_of(project: Project, staged: bool = False, base: str | None = None) -> Change:

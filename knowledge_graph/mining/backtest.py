@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from knowledge_graph.mining import calibration, replay
 from knowledge_graph.mining.replay import Trial
-from knowledge_graph.runtime.prediction.changesets import LEVELS
+from knowledge_graph.runtime.prediction.changesets import FILES, MODULES
 from knowledge_graph.runtime.project import Project
 
 PART = calibration.PART
@@ -21,7 +21,40 @@ class Outcome(NamedTuple):
     gate: float
 
 
-def report(project: Project, db: sqlite3.Connection, commits: int | None = None) -> dict[str, Any]:
+class Figures(TypedDict):
+    """Each is None where there is nothing to measure it on."""
+
+    hit_at_3: float | None
+    precision: float | None
+    coverage: float | None
+    caught: float | None
+    false_alarms: float | None
+
+
+class Summary(Figures):
+    queries: int
+    answerable: int
+    most_edited_hit_at_3: float | None
+
+
+class Period(Summary):
+    until: int
+
+
+class Level(Summary):
+    unknown_author: Figures
+    gate: float | None
+    periods: list[Period]
+    reliability: list[dict[str, float | None]]
+
+
+class Report(TypedDict):
+    commits: int
+    modules: Level
+    files: Level
+
+
+def report(project: Project, db: sqlite3.Connection, commits: int | None = None) -> Report:
     """Figures for the latest `commits`, or for those that refresh has tried, which is instant."""
     if commits is None:
         trials = calibration.stored_trials(db)
@@ -30,15 +63,12 @@ def report(project: Project, db: sqlite3.Connection, commits: int | None = None)
     timeline = calibration.Timeline(trials)
     return {
         "commits": len({trial.commit_id for trial in trials}),
-        **{
-            level: _level(db, level, [t for t in trials if t.level == level], timeline)
-            for level in LEVELS
-        },
+        "modules": _level(db, MODULES, trials, timeline),
+        "files": _level(db, FILES, trials, timeline),
     }
 
 
-def figures(outcomes: list[Outcome]) -> dict[str, float | None]:
-    """Each is None where there is nothing to measure it on."""
+def figures(outcomes: list[Outcome]) -> Figures:
     spoken = [[right for chance, right in o.guesses if chance >= o.gate] for o in outcomes]
     pairs = list(zip(outcomes, spoken, strict=True))
     return {
@@ -52,7 +82,8 @@ def figures(outcomes: list[Outcome]) -> dict[str, float | None]:
 
 def _level(
     db: sqlite3.Connection, level: str, trials: list[Trial], timeline: calibration.Timeline
-) -> dict[str, Any]:
+) -> Level:
+    trials = [trial for trial in trials if trial.level == level]
     own = [trial for trial in trials if trial.as_author]
     outcomes = [outcome(trial, timeline) for trial in own]
     length = max(_SHORTEST_PERIOD, -(-len(own) // _PERIODS))
@@ -70,7 +101,7 @@ def _level(
     }
 
 
-def _summary(trials: list[Trial], outcomes: list[Outcome]) -> dict[str, float | None]:
+def _summary(trials: list[Trial], outcomes: list[Outcome]) -> Summary:
     popular = [trial.popular_hit for trial in trials if trial.has_answer]
     return {
         "queries": len(trials),

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal, TypedDict, cast
 
 from knowledge_graph.mining import bursts, history, subjects
 from knowledge_graph.runtime import filekinds
@@ -46,6 +46,19 @@ class Pair:
     @property
     def strength(self) -> float:
         return supported_share(self.together, self.total)
+
+
+class PairReport(TypedDict):
+    path: str
+    partner: str
+    together: int
+    total: int
+    partner_total: int
+    commits: list[str]
+    bursts: int
+
+
+Report = dict[str, list[PairReport]]
 
 
 def supported_share(count: int, total: int) -> float:
@@ -100,11 +113,11 @@ def shared(db: sqlite3.Connection, pair: Pair, level: Level) -> list[tuple[str, 
     return [(name, time) for name, time, *said in rows if not _is_routine(*said)]
 
 
-def report(db: sqlite3.Connection, limit: int | None) -> dict[str, list[dict[str, Any]]]:
+def report(db: sqlite3.Connection, limit: int | None) -> Report:
     """The steady pairs of `modules` and of `files`, as `kg cochange` gives them."""
     return {
-        "modules": [asdict(pair) for pair in steady_pairs(db, "module", limit)],
-        "files": [asdict(pair) for pair in steady_pairs(db, "file", limit)],
+        "modules": [cast(PairReport, asdict(pair)) for pair in steady_pairs(db, "module", limit)],
+        "files": [cast(PairReport, asdict(pair)) for pair in steady_pairs(db, "file", limit)],
     }
 
 

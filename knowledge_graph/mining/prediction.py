@@ -2,23 +2,32 @@
 
 import os
 import sqlite3
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from knowledge_graph.core.files import printable
 from knowledge_graph.mining import calibration, history
-from knowledge_graph.runtime.prediction.predict import predict
+from knowledge_graph.runtime.prediction import predict
 from knowledge_graph.runtime.project import Project, module_of
 
 PARTS = (calibration.PART,)
 
 
-def report(project: Project, db: sqlite3.Connection, paths: list[str]) -> dict[str, Any]:
+class Report(TypedDict):
+    modules: "list[predict.Prediction]"
+    files: "list[predict.Prediction]"
+    note: NotRequired[str]
+    asked: NotRequired[list[str]]  # `kg predict` adds the paths, or the error in a piped line
+    error: NotRequired[str]
+
+
+def report(project: Project, db: sqlite3.Connection, paths: list[str]) -> Report:
     """`modules` and `files` for some files or folders, with a `note` if history says nothing.
 
     `db` must have PARTS current.
     """
     queries = [_query(project, db, path) for path in paths]
-    found = predict(project, db, queries)
+    levels = predict.predict(project, db, queries)
+    found: Report = {"modules": levels["modules"], "files": levels["files"]}
     if any(found.values()):
         if any(_was_changed(db, module_of(path)) for path in queries):
             return found

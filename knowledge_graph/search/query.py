@@ -3,10 +3,9 @@
 import heapq
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from knowledge_graph.catalog import note_catalog, note_index, rule_index
 from knowledge_graph.core import index
@@ -28,6 +27,7 @@ from knowledge_graph.search import (
     skill_source,
     unanswered,
 )
+from knowledge_graph.search.answers import Answer, Explanation, HitReport
 
 # Every source of documents in the project's index.
 PARTS = (node_source.PART, note_index.PART, skill_source.PART, commit_source.PART)
@@ -91,7 +91,7 @@ class Search:
     def covers(self, question: str) -> bool:
         return _covered(self.hits(question))
 
-    def answer(self, question: str) -> dict[str, Any]:
+    def answer(self, question: str) -> Answer:
         """The report of `kg query`. A question that nothing written down covers is logged."""
         written, limit = self.hits(question), self.options.limit
         if self.options.logged and not _covered(written) and not self._labels:
@@ -100,7 +100,7 @@ class Search:
         covered = _covered(hits)
         described = [self._described(hit) for hit in hits]
         if self.options.expand and hits:
-            from knowledge_graph.graph import expansion  # Most questions need none of the graph.
+            from knowledge_graph.search import expansion  # Most questions need none of the graph.
 
             described += expansion.neighbours(self.project, self.db, described, limit)
         return {
@@ -115,10 +115,10 @@ class Search:
         gone = (p for p in self.options.paths if not os.path.lexists(self.project.path(p)))
         return [*(f"There is no file or folder {path}." for path in gone), NOT_COVERED]
 
-    def _described(self, hit: Hit) -> dict[str, Any]:
+    def _described(self, hit: Hit) -> HitReport:
         text, skipped = excerpt(hit.text, hit.words.terms)
         is_rule = hit.kind == "node" and hit.ref
-        described = {
+        described: HitReport = {
             "id": hit.ref if is_rule else hit.key,
             "kind": "skill" if "skill" in hit.data else "rule" if is_rule else hit.kind,
             "path": hit.path,
@@ -134,7 +134,7 @@ class Search:
             described["excerpt"] = f"Superseded by {successor}: {text}"
         return described | ({"explain": self._explained(hit)} if self.options.explain else {})
 
-    def _explained(self, hit: Hit) -> dict[str, Any]:
+    def _explained(self, hit: Hit) -> Explanation:
         return {
             "sum": {name: round(part, 3) for name, part in hit.parts.items()},
             "times": {name: round(factor, 3) for name, factor in hit.priors.items()},
@@ -158,12 +158,12 @@ def opened(project: Project, options: Options | None = None) -> Iterator[Search]
         yield Search(project, notes, said, options or Options(semantic=False))
 
 
-def ask(project: Project, question: str, options: Options | None = None) -> dict[str, Any]:
+def ask(project: Project, question: str, options: Options | None = None) -> Answer:
     with opened(project, options or Options()) as search:
         return search.answer(question)
 
 
-def standing(hit: Mapping[str, Any]) -> str:
+def standing(hit: HitReport) -> str:
     """Why a reported hit is listed: how well it matches, or the link that led to it."""
     if link := hit.get("via"):
         return f"linked: {link['source']} {link['type']} {link['target']}"

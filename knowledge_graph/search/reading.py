@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from contextlib import suppress
-from typing import Any
+from typing import cast
 
 from knowledge_graph.catalog import note_catalog, rule_index
 from knowledge_graph.catalog.shelf import ENDINGS
@@ -17,8 +17,7 @@ from knowledge_graph.runtime import events
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.search import conversations, skill_source
-
-Reading = dict[str, Any]
+from knowledge_graph.search.answers import Reading
 
 _OUR_COMMENT = re.compile(r"[ \t]*<!-- kg .*-->[ \t]*")
 
@@ -30,7 +29,7 @@ def by_id(project: Project, name: str) -> Reading | None:
             entry = entries[0]
             _note_opened(project, entry.path, {entry.id: entry.digest})
             fields = ("id", "kind", "status", "section", "module", "path", "line", "evidence")
-            return {field: getattr(entry, field) for field in fields} | {"text": entry.text}
+            return cast(Reading, {field: getattr(entry, field) for field in (*fields, "text")})
     # The index may have come with a clone, so it does not get to name a file outside the project.
     if name not in skill_source.stamps():
         return None
@@ -53,7 +52,7 @@ def note(project: Project, name: str) -> Reading | None:
     if found.path:
         _note_opened(project, found.path, {found.id: found.entry.digest})
     whole = {"text": writing.text_of(found), "path": found.path or found.id, "line": 1}
-    return found.as_json() | whole
+    return cast(Reading, {**found.as_json(), **whole})
 
 
 def node(project: Project, path: str, names: tuple[str, ...] = rules.NODE_NAMES) -> Reading | None:
@@ -91,7 +90,7 @@ def read(project: Project, name: str) -> Reading:
     found = None if exists else by_id(project, name)
     # A project may have a folder called `session`.
     if not found and not os.path.lexists(project.path(name.partition("/")[0])):
-        found = conversations.read(project, name)
+        found = cast(Reading | None, conversations.read(project, name))
     if not found and (not exists or name.lower().endswith(ENDINGS)):
         found = note(project, name)
     if not found and not exists:

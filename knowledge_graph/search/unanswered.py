@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from knowledge_graph.runtime import jsonio, localfiles
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search import terms
 from knowledge_graph.runtime.text import masking
+from knowledge_graph.search.answers import Topic
 
 LOG_FILE = "unanswered.jsonl"
 
@@ -38,7 +38,7 @@ def log(project: Project, question: str) -> None:
         localfiles.keep_last(path, _KEPT_BYTES)
 
 
-def topics(project: Project, is_covered: Callable[[str], bool], limit: int) -> list[dict[str, Any]]:
+def topics(project: Project, is_covered: Callable[[str], bool], limit: int) -> list[Topic]:
     """Questions grouped by their words, the most asked first, less those answered since."""
     found: list[_Topic] = []
     for question in reversed(_questions(project)):

@@ -1,13 +1,11 @@
 """What is known about a project, where it is blind, and whether the hooks are alive."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Final, TypedDict, cast
 
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
@@ -18,19 +16,60 @@ from knowledge_graph.runtime import events, faults
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import LAUNCHER, Project
 from knowledge_graph.search import query, unanswered
-
-Report = Mapping[str, Any]
+from knowledge_graph.search.answers import Topic
 
 SHOWN = 5
 
 _NO_NODES = "Add rules with `kg init`, `kg remember` or, in Claude Code, `/knowledge-graph init`."
 
 
-def report(project: Project) -> dict[str, Any]:
+class ModuleReport(TypedDict):
+    module: str
+    commits: int
+    edits: int
+    failures: int
+    node: str
+
+
+class Coverage(TypedDict):
+    modules: int
+    covered: int
+    share: float
+
+
+class Cost(TypedDict):
+    tokens: int
+    times: int
+    sessions: int
+    since: int | None
+    by_moment: dict[str, int]
+
+
+class Report(TypedDict):
+    project: str
+    installed: bool
+    paused: bool
+    nodes: int
+    rules: int
+    prohibitions: int
+    notes: int
+    candidates: int
+    freshness: dict[str, int]
+    coverage: Coverage
+    blind_spots: list[ModuleReport]
+    hot_modules: list[ModuleReport]
+    unanswered: list[Topic]
+    injected: Cost
+    last_event: "events.Event | None"
+    last_fault: "Mapping[str, Any] | None"
+    problems: list[str]
+
+
+def report(project: Project) -> Report:
     log = activity.recent_events(project)
     with query.opened(project) as search:
         active = activity.of_modules(project, search.db, log)
-        counts = _counts(search.db) | {"notes": search.notes.count()}
+        counts, notes = _counts(search.db), search.notes.count()
         problems = search.problems
         to_write = unanswered.topics(project, search.covers, SHOWN)
     with index.current(project, codebase.PART) as db:
@@ -40,7 +79,10 @@ def report(project: Project) -> dict[str, Any]:
         "project": project.root,
         "installed": os.path.isfile(project.path(LAUNCHER)),
         "paused": project.is_paused(),
-        **counts,
+        "nodes": counts["nodes"],
+        "rules": counts["rules"],
+        "prohibitions": counts["prohibitions"],
+        "notes": notes,
         "candidates": len(rules.waiting(project)),
         "freshness": freshness,
         "coverage": {
@@ -48,8 +90,8 @@ def report(project: Project) -> dict[str, Any]:
             "covered": sum(bool(each.node) for each in active),
             "share": round(sum(each.heat for each in active if each.node) / (total or 1), 3),
         },
-        "blind_spots": [asdict(each) for each in activity.blind_spots(active)[:SHOWN]],
-        "hot_modules": [asdict(each) for each in active[:SHOWN]],
+        "blind_spots": described(activity.blind_spots(active)[:SHOWN]),
+        "hot_modules": described(active[:SHOWN]),
         "unanswered": to_write,
         "injected": cost(deliveries(project)),
         # Reading a node from the command line says nothing of whether the hooks work.
@@ -59,10 +101,14 @@ def report(project: Project) -> dict[str, Any]:
     }
 
 
+def described(modules: list[activity.Activity]) -> list[ModuleReport]:
+    return [cast(ModuleReport, asdict(each)) for each in modules]
+
+
 def headline(found: Report) -> str:
     """The counts and the coverage of a report, in a sentence or two."""
-    names = ("node", "rule", "prohibition", "note", "candidate")
-    counts = (counted(found[f"{n}s"], n) for n in names if found[f"{n}s"] or n == "node")
+    keys: Final = ("nodes", "rules", "prohibitions", "notes", "candidates")
+    counts = (counted(found[key], key[:-1]) for key in keys if found[key] or key == "nodes")
     coverage = found["coverage"]
     covered = (
         f" Nodes cover {coverage['covered']} of {counted(coverage['modules'], 'active module')}"
@@ -90,10 +136,10 @@ def injected(found: Report) -> str:
     return f"{counted(given['tokens'], 'token')} in {counted(given['sessions'], 'session')}"
 
 
-def evidence(module: Report) -> str:
+def evidence(module: ModuleReport) -> str:
     """An Activity's counts in words, such as `7 commits, 1 failure`."""
-    names = ("commit", "edit", "failure")
-    return ", ".join(counted(module[f"{n}s"], n) for n in names if module[f"{n}s"])
+    keys: Final = ("commits", "edits", "failures")
+    return ", ".join(counted(module[key], key[:-1]) for key in keys if module[key])
 
 
 def _counts(db: sqlite3.Connection) -> dict[str, int]:
@@ -106,13 +152,13 @@ def _counts(db: sqlite3.Connection) -> dict[str, int]:
     return dict(row.fetchone())
 
 
-def deliveries(project: Project) -> list[events.Event]:
+def deliveries(project: Project) -> "list[events.Event]":
     """What hooks gave agents lately, oldest first."""
     given = folded.latest(project, events.DELIVERED)
     return [event for event in given if isinstance(event.get("tokens"), int)]
 
 
-def cost(given: list[events.Event]) -> dict[str, Any]:
+def cost(given: "list[events.Event]") -> Cost:
     by_moment: Counter[str] = Counter()
     for event in given:
         by_moment[str(event.get("via", ""))] += event["tokens"]

@@ -1,6 +1,8 @@
+from typing import Literal
+
 import click
 
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
@@ -9,7 +11,8 @@ from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
 
 _TOO_FEW = 30
-_ROWS = (
+_Figure = Literal["hit_at_3", "most_edited_hit_at_3", "precision", "coverage", "caught"]
+_ROWS: tuple[tuple[_Figure, str, str], ...] = (
     ("hit_at_3", "hit@3", "a right answer in the first three, when there was one"),
     ("most_edited_hit_at_3", "  most-edited files", "the same, by always naming the busiest"),
     ("precision", "precision", "of what a hook would have said, how much was right"),
@@ -18,7 +21,7 @@ _ROWS = (
 )
 
 
-def show(report: Report) -> None:
+def show(report: backtest.Report) -> None:
     if not report["commits"]:
         say(f"Nothing to replay yet: a backtest needs more than {replay.WARM_UP} commits.")
         return
@@ -48,7 +51,7 @@ def _percent(share: float | None) -> str:
 )
 @reports(show)
 @in_project
-def command(project: Project, commits: int | None) -> Report:
+def command(project: Project, commits: int | None) -> backtest.Report:
     """Show how well prediction does on this repository's own history.
 
     Each commit is predicted from one of its files, knowing nothing that came later.

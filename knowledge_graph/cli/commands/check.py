@@ -1,6 +1,6 @@
 import click
 
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.guard import check
@@ -12,7 +12,7 @@ _IN_MESSAGE = str.maketrans(_ESCAPES)
 _IN_PROPERTY = str.maketrans(_ESCAPES | {":": "%3A", ",": "%2C"})
 
 
-def show(report: Report) -> None:
+def show(report: check.Report) -> None:
     if report["shallow"]:
         say("This clone is shallow, so earlier fixes are unknown: git fetch --unshallow", err=True)
     if report["accepted"]:
@@ -30,7 +30,7 @@ def show(report: Report) -> None:
         say(f"No findings in {counted(report['files'], 'changed file')}.")
 
 
-def _annotation(finding: Report, folder: str) -> str:
+def _annotation(finding: check.FindingReport, folder: str) -> str:
     path = (folder + finding["path"]).translate(_IN_PROPERTY)
     place = f"file={path},line={finding['line']},title=kg check {finding['id']}"
     return f"::{finding['level']} {place}::{finding['message'].translate(_IN_MESSAGE)}"
@@ -51,7 +51,7 @@ def command(
     strict: bool,
     github: bool,
     accept: tuple[str, ...],
-) -> Report:
+) -> check.Report:
     """Check a change for broken rules, undone fixes and forgotten files.
 
     It checks the working tree, new files included. A broken rule exits 1; the rest is advice.

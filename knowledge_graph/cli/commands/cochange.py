@@ -1,13 +1,13 @@
 import click
 
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import arrow, bold, dim, say, table
 from knowledge_graph.core import index
 from knowledge_graph.mining import cochange
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: cochange.Report) -> None:
     if not any(report.values()):
         say(f"No steady pairs yet. A pair must change together {cochange.MIN_TOGETHER} times.")
     for level, pairs in report.items():
@@ -16,7 +16,7 @@ def show(report: Report) -> None:
             table([_row(pair) for pair in pairs])
 
 
-def _row(pair: Report) -> tuple[str, ...]:
+def _row(pair: cochange.PairReport) -> tuple[str, ...]:
     sources = pair["commits"][:2] + ([f"{pair['bursts']} from edits"] if pair["bursts"] else [])
     count = f"{pair['together']} of {pair['total']}"
     return count, arrow(pair["path"], pair["partner"]), dim(", ".join(sources))
@@ -26,7 +26,7 @@ def _row(pair: Report) -> tuple[str, ...]:
 @click.option("--limit", type=click.IntRange(0), default=10, help="How many (10); 0 for all.")
 @reports(show)
 @in_project
-def command(project: Project, limit: int) -> Report:
+def command(project: Project, limit: int) -> cochange.Report:
     """List the modules and files that steadily change together.
 
     "7 of 9  a → b" means that b changed in 7 of the 9 commits and bursts of edits that changed a.

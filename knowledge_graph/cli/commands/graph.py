@@ -2,16 +2,17 @@ from typing import Any
 
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_name, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_name, reports
 from knowledge_graph.cli.output import coloured, say
 from knowledge_graph.graph import diagrams, questions, wording
+from knowledge_graph.graph.reports import Report
 from knowledge_graph.runtime.project import Project
 
 
 def show(report: Report) -> None:
     for notice in report["notices"]:
         say(coloured(notice, "yellow"), err=True)
-    say(report.get("diagram") or "\n".join(wording.lines(dict(report))))
+    say(report.get("diagram") or "\n".join(wording.lines(report)))
 
 
 class _Questions(click.Choice[str]):

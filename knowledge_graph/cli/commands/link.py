@@ -1,6 +1,6 @@
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_name, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_name, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.graph import linking, wording
 from knowledge_graph.graph.model import STATED_TYPES, Link
@@ -8,14 +8,10 @@ from knowledge_graph.runtime.knowledge.links import FOLDER
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: linking.Linked) -> None:
     source, target = report["items"]
     said = (wording.named(source), bold(report["type"]), wording.named(target))
-    say(
-        "Already linked:" if report["unchanged"] else "Linked:",
-        *said,
-        dim(wording.dated({**report})),
-    )
+    say("Already linked:" if report["unchanged"] else "Linked:", *said, dim(wording.dated(report)))
     if report["unchanged"]:
         return
     if report["type"] == "supersedes" and target["kind"] == "rule":
@@ -50,7 +46,7 @@ def command(
     reason: str,
     valid_from: str,
     valid_until: str,
-) -> Report:
+) -> linking.Linked:
     """State a link from A to B: each a module, a file, an entry's id or a note's title.
 
     An entry that another supersedes is no longer given to agents.

@@ -1,18 +1,23 @@
 import json
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from knowledge_graph.cli import piped
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.mining import prediction
+from knowledge_graph.mining.prediction import Report
 from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.prediction.predict_evidence import about
 from knowledge_graph.runtime.project import Project
+
+if TYPE_CHECKING:
+    from knowledge_graph.runtime.prediction.predict import Prediction
 
 _SHOWN = 5
 
@@ -31,13 +36,13 @@ def show(report: Report) -> None:
             table([(_percent(each), each["path"], dim(_reason(each, report))) for each in best])
 
 
-def _reason(each: Report, report: Report) -> str:
+def _reason(each: "Prediction", report: Report) -> str:
     """Shorter than in the JSON, as the reader has just typed the file's name."""
     path, *others = report["asked"]
-    return str(each["evidence"]) if others else about(path, each["evidence"])
+    return each["evidence"] if others else about(path, each["evidence"])
 
 
-def _percent(each: Report) -> str:
+def _percent(each: "Prediction") -> str:
     text = f"{each['confidence']:4.0%}"
     return coloured(text, "green") if each["confident"] else text
 

@@ -5,16 +5,17 @@ from typing import Any
 import click
 
 from knowledge_graph.cli import piped
-from knowledge_graph.cli.options import Report, in_project, project_path, reports, semantic_option
+from knowledge_graph.cli.options import in_project, project_path, reports, semantic_option
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search.postings import Postings
 from knowledge_graph.search import query, unanswered
+from knowledge_graph.search.answers import Answer, Explanation
 
 _DOCUMENTS_A_SECOND = 2000
 
 
-def show(report: Report) -> None:
+def show(report: Answer) -> None:
     if "unanswered" in report:
         table([(f"{t['count']}×", " | ".join(t["wordings"])) for t in report["unanswered"]], 0)
     for notice in report["notices"]:
@@ -27,7 +28,7 @@ def show(report: Report) -> None:
             say(" ", dim(_explanation(hit["score"], hit["explain"])))
 
 
-def _explanation(score: float, explain: Report) -> str:
+def _explanation(score: float, explain: Explanation) -> str:
     parts = " + ".join(f"{name} {part:.2f}" for name, part in explain["sum"].items() if part)
     priors = "".join(f" × {name} {f:.2f}" for name, f in explain["times"].items() if f != 1)
     return f"{score:.2f} = ({parts}){priors}; matched: {' '.join(explain['terms']) or 'no word'}"
@@ -57,7 +58,7 @@ def _explanation(score: float, explain: Report) -> str:
 @in_project
 def command(
     project: Project, words: tuple[str, ...], paths: tuple[str, ...], gaps: bool, **chosen: Any
-) -> Report | Iterator[Report]:
+) -> Answer | Iterator[Answer]:
     """Search rules, notes, skills, handoffs and past sessions, and cite the best excerpts.
 
     With - for TEXT, read a question a line from stdin, and print one JSON answer a line.
@@ -80,7 +81,7 @@ def command(
     return query.ask(project, " ".join(words), options)
 
 
-def _answers(project: Project, options: query.Options) -> Iterator[Report]:
+def _answers(project: Project, options: query.Options) -> Iterator[Answer]:
     """Lines that arrive together share one check that the index is current."""
     batches = piped.batches()
     waiting = next(batches, None)

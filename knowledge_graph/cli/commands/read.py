@@ -1,12 +1,13 @@
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_id, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_id, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import reading
+from knowledge_graph.search.answers import Reading
 
 
-def show(report: Report) -> None:
+def show(report: Reading) -> None:
     if report.get("notice"):
         say(dim(report["notice"]))
     if not report["path"]:
@@ -25,7 +26,7 @@ def show(report: Report) -> None:
 @click.argument("name", metavar="PATH_OR_ID", type=ANY_PATH)
 @reports(show)
 @in_project
-def command(project: Project, name: str) -> Report:
+def command(project: Project, name: str) -> Reading:
     """Print the node of a file or folder, or the rule, note or skill with an id.
 
     \b

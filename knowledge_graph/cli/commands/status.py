@@ -1,14 +1,15 @@
 import click
 
 from knowledge_graph.cli.happenings import detail, verb
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.core.phrases import moment
+from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 from knowledge_graph.tasks import status
 
 
-def show(report: Report) -> None:
+def show(report: status.Report) -> None:
     say(status.headline(report))
     for warning in status.warnings(report):
         say(coloured(warning, "yellow"))
@@ -35,11 +36,11 @@ def show(report: Report) -> None:
     table([(bold(name), text) for name, text in rows], indent=0)
 
 
-def _event(event: Report) -> str:
+def _event(event: "events.Event") -> str:
     return f"{moment(event['t'])} {verb(event)} {event['p'] or detail(event)}"
 
 
-def _row(each: Report) -> tuple[object, ...]:
+def _row(each: status.ModuleReport) -> tuple[object, ...]:
     name = "(root)" if each["module"] == ROOT_MODULE else each["module"]
     return name, status.evidence(each), dim(each["node"])
 
@@ -54,7 +55,7 @@ def _section(title: str, rows: list[tuple[object, ...]]) -> None:
 @click.command("status")
 @reports(show)
 @in_project
-def command(project: Project) -> Report:
+def command(project: Project) -> status.Report:
     """Show what is covered, what is not, and whether the hooks are alive.
 
     \b

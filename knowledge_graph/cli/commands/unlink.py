@@ -1,13 +1,13 @@
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, path_or_name, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_name, reports
 from knowledge_graph.cli.output import dim, say
 from knowledge_graph.graph import linking, wording
 from knowledge_graph.runtime.knowledge.links import FOLDER
 from knowledge_graph.runtime.project import Project
 
 
-def show(report: Report) -> None:
+def show(report: linking.Unlinked) -> None:
     for link in report["links"]:
         say("Ended:", wording.sentence(link), dim(wording.dated(link)))
     changed = " and ".join([f"{FOLDER}/", *report["files"]])
@@ -21,7 +21,9 @@ def show(report: Report) -> None:
 @click.option("--at", default="", metavar="DATE", help="When it ceased to hold, if not now.")
 @reports(show)
 @in_project
-def command(project: Project, source: str, target: str, link_type: str, at: str) -> Report:
+def command(
+    project: Project, source: str, target: str, link_type: str, at: str
+) -> linking.Unlinked:
     """End the stated links from A to B. They are kept, with the date of their end.
 
     \b

@@ -9,11 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from sqlite3 import Connection
-    from typing import Any
+    from typing import Any, Final
 
-FILES = "files"
-MODULES = "modules"
-LEVELS = (MODULES, FILES)
+FILES: Final = "files"
+MODULES: Final = "modules"
+LEVELS: Final = (MODULES, FILES)
 # A larger set is a sweep, such as a reformat, and says little about what belongs together.
 MAX_SIZE = 30
 ANY_WORD = ""  # counted for every file
