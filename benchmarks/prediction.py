@@ -6,8 +6,9 @@ python -m benchmarks.prediction FOLDER_OF_HISTORIES_OR_REPOSITORY…
 import argparse
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from benchmarks import harness, histories
 from knowledge_graph.core import index
@@ -16,7 +17,7 @@ from knowledge_graph.runtime.prediction import predict
 from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
 
-Figures = dict[str, float | None]
+Figures = Mapping[str, Any]
 Case = tuple[str, str]  # the level, and who asks
 
 _ASKERS = ("author", "unknown")

@@ -33,4 +33,6 @@ def edits(patch: str) -> list[Edit]:
 
 
 def _side(lines: list[str], sign: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in lines if line.startswith((" ", sign)))
+    from knowledge_graph.runtime.guard import hunks  # Listing the touched files needs none of it.
+
+    return "".join(f"{line}\n" for line in hunks.side(lines, sign))

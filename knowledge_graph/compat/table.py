@@ -27,6 +27,7 @@ MOVED = {
     "eventlog.tidying": "tasks.expired_data",
     "files": "core.files",
     "freshness.upkeep": "lifecycle.anchor_upkeep",
+    "graph.expansion": "search.expansion",
     "guard.recurring": "lifecycle.recurring_errors",
     "index": "core.index",
     "journal": "core.journal",

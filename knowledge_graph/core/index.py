@@ -31,6 +31,15 @@ class Part:
     needs: tuple["Part", ...] = ()
 
 
+def derived(
+    name: str, schema: str, update: Callable[[Project, sqlite3.Connection], None], *needs: Part
+) -> Part:
+    """A part that is updated whenever one of those it `needs` was, and at no other time."""
+    return Part(
+        name, schema, lambda _, db: " ".join(fingerprint_of(db, n) for n in needs), update, needs
+    )
+
+
 @contextmanager
 def current(project: Project, *parts: Part) -> Iterator[sqlite3.Connection]:
     """The index, with `parts` and those they need up to date. A damaged one is rebuilt."""

@@ -17,6 +17,8 @@ from knowledge_graph.runtime.project import Project, module_of
 # More would only cover the map. One module's own links are never cut short by this.
 MAP_LINKS = 300
 
+_SCHEMA = """CREATE TABLE map_modules (module TEXT);
+CREATE TABLE map_links (source TEXT, target TEXT, strength REAL, together INTEGER);"""
 _LINKS = "SELECT source, target, strength, together FROM map_links"
 
 
@@ -109,11 +111,4 @@ def _update(_: Project, db: sqlite3.Connection) -> None:
         db.executemany("INSERT INTO map_links VALUES (?, ?, ?, ?)", links)
 
 
-_PART = index.Part(
-    "map",
-    "CREATE TABLE map_modules (module TEXT);\n"
-    "CREATE TABLE map_links (source TEXT, target TEXT, strength REAL, together INTEGER);",
-    lambda _, db: " ".join(index.fingerprint_of(db, each) for each in (history.PART, bursts.PART)),
-    _update,
-    needs=(history.PART, bursts.PART),
-)
+_PART = index.derived("map", _SCHEMA, _update, history.PART, bursts.PART)

@@ -25,9 +25,9 @@ def injections(project: Project, asked: Asked) -> Report:
     return {"injections": shown, **status.cost(given), **asked.position(len(given))}
 
 
-def backtest(project: Project, _: Asked) -> Report:
+def backtest(project: Project, _: Asked) -> replayed.Report:
     with index.current(project, replayed.PART) as db:
-        return dict(replayed.report(project, db))
+        return replayed.report(project, db)
 
 
 def _injection(event: events.Event, known: dict[str, Report]) -> Report:

@@ -10,6 +10,7 @@ from knowledge_graph.core.files import printable
 from knowledge_graph.entries import markup
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.runtime import git, jsonio, localfiles
+from knowledge_graph.runtime.guard import hunks
 from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import Project
 
@@ -80,7 +81,7 @@ def _steps(patch: str) -> Iterator[Step]:
 
 def _rules(patch: list[str], side: str) -> dict[str, str]:
     """The text of each rule of ours on one side of a patch."""
-    lines = [text for line in patch if line[:1] in (" ", side) and (text := line[1:].strip())]
+    lines = filter(None, map(str.strip, hunks.side(patch, side)))
     found = {}
     bullets: list[str] = []
     for line in lines:

@@ -100,10 +100,4 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         db.executemany("INSERT INTO alike_notes VALUES (?, ?, ?, ?)", pairs)
 
 
-PART = index.Part(
-    "note links",
-    _SCHEMA,
-    lambda _, db: index.fingerprint_of(db, note_index.PART),
-    _update,
-    needs=(note_index.PART,),
-)
+PART = index.derived("note links", _SCHEMA, _update, note_index.PART)

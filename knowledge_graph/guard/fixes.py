@@ -181,10 +181,4 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         db.execute("INSERT INTO fixes_tip VALUES (?, ?)", (head, boundary))
 
 
-PART = index.Part(
-    undone.PART_NAME,
-    SCHEMA,
-    lambda _, db: index.fingerprint_of(db, history.PART),
-    _update,
-    needs=(history.PART,),
-)
+PART = index.derived(undone.PART_NAME, SCHEMA, _update, history.PART)

@@ -16,6 +16,7 @@ RECENT_COMMITS = 500
 
 _ACTIVE = 3
 _RECENT_EVENT_BYTES = 500_000
+_SCHEMA = "CREATE TABLE module_commits (module TEXT, commits INTEGER);"
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,4 @@ def _count_commits(project: Project, db: sqlite3.Connection) -> None:
         db.executemany("INSERT INTO module_commits VALUES (?, ?)", counts)
 
 
-_COMMITS = index.Part(
-    "commits by module",
-    "CREATE TABLE module_commits (module TEXT, commits INTEGER);",
-    lambda project, db: index.fingerprint_of(db, history.PART),
-    _count_commits,
-    (history.PART,),
-)
+_COMMITS = index.derived("commits by module", _SCHEMA, _count_commits, history.PART)

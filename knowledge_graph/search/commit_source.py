@@ -27,10 +27,4 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         )
 
 
-PART = index.Part(
-    votes.PART_NAME,
-    _SCHEMA,
-    lambda project, db: index.fingerprint_of(db, history.PART),
-    _update,
-    (history.PART,),
-)
+PART = index.derived(votes.PART_NAME, _SCHEMA, _update, history.PART)

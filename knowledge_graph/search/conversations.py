@@ -9,7 +9,6 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from knowledge_graph.documents import store
 from knowledge_graph.runtime import userdata
@@ -18,6 +17,7 @@ from knowledge_graph.runtime.search import retrieval
 from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.session.records import Handoff
+from knowledge_graph.search.answers import Reading
 from knowledge_graph.sessions import wording
 
 KINDS = ("handoff", "session")
@@ -66,7 +66,7 @@ def opened(project: Project, kinds: Sequence[str] | None) -> Iterator[Conversati
         yield found
 
 
-def read(project: Project, name: str) -> dict[str, Any] | None:
+def read(project: Project, name: str) -> Reading | None:
     """The handoff, or the summary of the session, that a hit's id names."""
     kind, _, key = name.partition("/")
     if kind not in KINDS or not key:

@@ -17,11 +17,6 @@ from knowledge_graph.search import skill_source
 _BATCH = 200
 
 
-def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
-    # Listing every file is too slow for each query, so new names wait for their commit.
-    return index.fingerprint_of(db, rule_index.PART) + index.fingerprint_of(db, history.PART)
-
-
 def _update(project: Project, db: sqlite3.Connection) -> None:
     rows = db.execute(
         "SELECT path, module, stamp || ':' || (SELECT count(*) FROM entries e"
@@ -110,6 +105,5 @@ def _rule_passage(rule: Entry, heading: str) -> store.Passage:
     )
 
 
-PART = index.Part(
-    "node documents", "", _fingerprint, _update, (store.PART, rule_index.PART, history.PART)
-)
+# Listing every file is too slow for each query, so new names wait for their commit.
+PART = index.derived("node documents", "", _update, store.PART, rule_index.PART, history.PART)

@@ -90,7 +90,7 @@ def read(project: Project, name: str) -> Reading:
     found = None if exists else by_id(project, name)
     # A project may have a folder called `session`.
     if not found and not os.path.lexists(project.path(name.partition("/")[0])):
-        found = cast(Reading | None, conversations.read(project, name))
+        found = conversations.read(project, name)
     if not found and (not exists or name.lower().endswith(ENDINGS)):
         found = note(project, name)
     if not found and not exists:

@@ -3,9 +3,8 @@
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any, Final, TypedDict, cast
+from typing import Final, TypedDict, cast
 
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
@@ -61,7 +60,7 @@ class Report(TypedDict):
     unanswered: list[Topic]
     injected: Cost
     last_event: "events.Event | None"
-    last_fault: "Mapping[str, Any] | None"
+    last_fault: "faults.Fault | None"
     problems: list[str]
 
 

@@ -48,6 +48,11 @@ def from_patch(path: str, lines: list[str], start: int = 1) -> list[Hunk]:
     return found
 
 
+def side(lines: list[str], sign: str) -> list[str]:
+    """What diff lines say of the text before the change, for `-`, or after it, for `+`."""
+    return [line[1:] for line in lines if line.startswith((" ", sign))]
+
+
 def git_arguments(command: str, *options: str) -> tuple[str, ...]:
     """The arguments that make git print what `from_diff` reads, whatever the user has set."""
     # A large file then counts as binary, and a partial clone fails instead of downloading.
@@ -122,7 +127,7 @@ def _replacement(old: list[str], new: list[str]) -> list[str]:
     head, tail = _common_ends(old, new)
     end = len(new) - tail
     sides = (new[:head], old[head : len(old) - tail], new[head:end], new[end:])
-    return [sign + line for sign, side in zip(" -+ ", sides, strict=True) for line in side]
+    return [sign + line for sign, part in zip(" -+ ", sides, strict=True) for line in part]
 
 
 def split_lines(text: str) -> list[str]:

@@ -47,10 +47,4 @@ def _update(project: Project, _: sqlite3.Connection) -> None:
         book.save()
 
 
-PART = index.Part(
-    "proposed-packs",
-    "",
-    lambda _, db: index.fingerprint_of(db, verified_files.PART),
-    _update,
-    needs=(verified_files.PART,),
-)
+PART = index.derived("proposed-packs", "", _update, verified_files.PART)
