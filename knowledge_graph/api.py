@@ -10,17 +10,18 @@ from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.mining import prediction
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query as search
+from knowledge_graph.search.answers import Answer
 from knowledge_graph.tasks import why as provenance
 
 __all__ = ["UserError", "check", "open_project", "predict", "query", "remember", "why"]
 
 
-def query(project: Project, question: str, *, limit: int = search.LIMIT) -> dict[str, object]:
+def query(project: Project, question: str, *, limit: int = search.LIMIT) -> Answer:
     """The best `hits` for a question."""
     return search.ask(project, question, search.Options(limit=limit))
 
 
-def predict(project: Project, *paths: str) -> dict[str, object]:
+def predict(project: Project, *paths: str) -> prediction.Report:
     """The `modules` and `files` that are likely to change along with `paths`."""
     with index.current(project, *prediction.PARTS) as db:
         return prediction.report(project, db, [_inside(project, path) for path in paths])
@@ -39,7 +40,9 @@ def remember(
     return entry_actions.remember(project, text, modules, evidence=evidence, candidate=candidate)
 
 
-def check(project: Project, *, staged: bool = False, base: str | None = None) -> dict[str, object]:
+def check(
+    project: Project, *, staged: bool = False, base: str | None = None
+) -> change_check.Report:
     """The `findings` in the working tree, in what is staged, or in all that came since `base`."""
     return change_check.report(project, staged, base)
 
