@@ -1,6 +1,6 @@
 """What a rule's pattern must show before it is stored, and how often it would have fired."""
 
-from typing import Any
+from typing import TypedDict
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import scopes
@@ -13,6 +13,12 @@ from knowledge_graph.runtime.project import ROOT_MODULE, Project
 
 RECENT_COMMITS = 300
 _EXAMPLES = 3
+
+
+class PatternRecord(TypedDict):
+    commits: int
+    fired: int
+    examples: list[str]
 
 
 def check(project: Project, rule: Entry, modules: tuple[str, ...]) -> None:
@@ -35,7 +41,7 @@ def check(project: Project, rule: Entry, modules: tuple[str, ...]) -> None:
             )
 
 
-def record(project: Project, rule: Entry) -> dict[str, Any]:
+def record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
     """For a rule with a pattern: how many of the latest commits to its module would break it."""
     try:
         matches = patterns.matcher(rule.meta)

@@ -1,11 +1,12 @@
 """The lifecycle's reports in words, the same on the command line and over MCP."""
 
-from typing import NotRequired, TypedDict, cast
+from typing import NotRequired, cast
 
 from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.entries.similar import Resemblance
+from knowledge_graph.guard.proof import PatternRecord
 from knowledge_graph.runtime.project import ROOT_MODULE
 from knowledge_graph.runtime.text import tokens
 
@@ -13,12 +14,6 @@ NOTHING_WAITS = "Nothing waits for review."
 
 _RELATIONS = {"duplicate": "Much like", "contradiction": "May contradict"}
 _CONTEXT = {"support": "", "command": "running ", "doubt": "not admitted: ", "pack": "in the pack "}
-
-
-class PatternRecord(TypedDict):
-    commits: int
-    fired: int
-    examples: list[str]
 
 
 class Stored(EntryJson):
