@@ -1,10 +1,13 @@
 """What an install ends with: what changed, what was learned, and what to do next."""
 
+from __future__ import annotations
+
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from knowledge_graph.cli.options import Report
 from knowledge_graph.cli.output import arrow, bold, coloured, dim, say, show_diff, table
@@ -12,6 +15,11 @@ from knowledge_graph.core.phrases import counted
 from knowledge_graph.installer.wiring import CODEX_HOOKS, CODEX_SKILL_FOLDER, SKILL_FOLDER
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.sessions import switch
+
+if TYPE_CHECKING:  # A dry run needs no miners, and they load slowly.
+    from knowledge_graph.installer.learning import Findings
+    from knowledge_graph.mining.cochange import PairReport
+    from knowledge_graph.tasks import init
 
 
 @contextmanager
@@ -70,7 +78,7 @@ def _show_changes(report: Report) -> None:
         say("Replaced the shell tool's hooks, scripts and server. Its nodes and events are kept.")
 
 
-def _show_learned(learned: Report) -> None:
+def _show_learned(learned: Findings) -> None:
     commits = counted(learned["commits"], "commit")
     if learned["pairs"]:
         say(bold(f"Learned from {commits}"), "which files change together, such as")
@@ -90,11 +98,11 @@ def _show_learned(learned: Report) -> None:
         )
 
 
-def _pair_row(pair: Report) -> tuple[object, ...]:
+def _pair_row(pair: PairReport) -> tuple[object, ...]:
     return dim(f"{pair['together']} of {pair['total']} times"), arrow(pair["path"], pair["partner"])
 
 
-def _show_written(written: Report) -> None:
+def _show_written(written: init.Report) -> None:
     if not written["rules"]:
         say("Wrote no rules: a rule needs strong evidence, and history has none to add.")
         return

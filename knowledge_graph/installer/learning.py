@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError, wait
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import config, index
@@ -20,6 +20,16 @@ PATIENCE_SECONDS = 20.0
 _FEW_COMMITS = 5000  # They are read in a few seconds.
 _EXAMPLES = 3
 _CHORE = re.compile(r"^\.|\.(json|toml|ya?ml|mod|txt|md|rst)$")
+
+
+class Findings(TypedDict):
+    commits: int
+    shallow: bool
+    nodes: int
+    rules: int
+    prohibitions: int
+    pairs: list[cochange.PairReport]
+    problems: list[str]
 
 
 def learn(project: Project, on_step: Callable[[str], None]) -> bool:
@@ -55,7 +65,7 @@ def has_nearly_read_history(project: Project) -> bool:
         return history.unread(project, db) <= _FEW_COMMITS
 
 
-def findings(project: Project) -> dict[str, Any]:
+def findings(project: Project) -> Findings:
     with index.current(project, rule_index.PART, cochange.PART) as db:
         rules, nodes, prohibitions = db.execute(
             "SELECT count(*), count(DISTINCT path), count(nullif(section = 'prohibition', 0))"
@@ -68,7 +78,7 @@ def findings(project: Project) -> dict[str, Any]:
             "nodes": nodes,
             "rules": rules,
             "prohibitions": prohibitions,
-            "pairs": [asdict(pair) for pair in _examples(pairs)],
+            "pairs": [cast(cochange.PairReport, asdict(pair)) for pair in _examples(pairs)],
             "problems": rule_index.problems(db),
         }
 
