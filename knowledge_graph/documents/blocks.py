@@ -9,9 +9,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.runtime.knowledge.rules import GUIDE_BEGIN, GUIDE_END
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:|#|---)(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _INSTALLED_BLOCK = re.compile(rf"^({GUIDE_BEGIN})$(?:(?!\1).)*?^{GUIDE_END}$", re.S | re.M)
 # A tag alone on its line, such as <rules>, would turn the Markdown below it into raw HTML.
 _LONE_TAG = re.compile(r"^</?(?!pre|script|style)[A-Za-z][^<>\n]*>[ \t]*$", re.M)
@@ -31,15 +31,10 @@ class Block:
     bullet: str = ""  # the mark of the outermost list that holds it
 
 
-def front_matter(text: str) -> str:
-    found = _FRONT_MATTER.match(text)
-    return found[1] if found else ""
-
-
 def split(text: str) -> list[Block]:
     """The blocks of `text`, which has `\\n` endings, less front matter and the installed block."""
-    if found := _FRONT_MATTER.match(text):
-        text = _blanked(found) + text[found.end() :]
+    body = frontmatter.split_as_hosts(text)[1]
+    text = "\n" * text.count("\n", 0, len(text) - len(body)) + body
     text = _LONE_TAG.sub("", _INSTALLED_BLOCK.sub(_blanked, text))
     text = _WIDE_SPACE.sub(r"\1 ", text)
     return list(_blocks(_markdown().parse(text), text.split("\n")))

@@ -1,4 +1,4 @@
-"""The YAML at the top of a note: read leniently, and changed one key at a time."""
+"""The YAML at the top of a note or a node: read leniently, and changed one key at a time."""
 
 import re
 from collections.abc import Mapping
@@ -6,23 +6,32 @@ from typing import Any
 
 from knowledge_graph.core.errors import UserError
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
+# Three dashes before anything but a first key are a horizontal rule.
+_NOTE_OPENING = re.compile(
+    r"""\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:[\w"' -]{1,80}:|\{|---))"""
+)
+_HOST_OPENING = re.compile(r"---[ \t]*\n(?=[\w-]+:|#|---)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
-_FIRST_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:[\w"' -]{1,80}:|\{|---)""")
 # A top-level key, with the indented lines and list items that belong to it.
 _FIELD = re.compile(r"""^["']?(\w[\w -]*+)["']? *:.*\n(?:\n*(?:[ \t]|-[ \n]).*\n)*""", re.M)
 
 
-def split(text: str, name: str) -> tuple[str, str]:
+def split(text: str, name: str, opens: re.Pattern[str] = _NOTE_OPENING) -> tuple[str, str]:
     """The front matter of `text`, without its fences, and the body."""
-    opening = _OPENING.match(text)
-    # Three dashes before prose are a horizontal rule.
-    if not opening or not _FIRST_KEY.match(text, opening.end()):
+    if not (opening := opens.match(text)):
         return "", text
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise UserError(f"{name}: the front matter has no closing `---` line.")
     return text[opening.end() : closing.start()], text[closing.end() :]
+
+
+def split_as_hosts(text: str) -> tuple[str, str]:
+    """For a node or a skill, whose front matter is text unless it is on line 1 and closed."""
+    try:
+        return split(text, "", _HOST_OPENING)
+    except UserError:
+        return "", text
 
 
 def join(front: str, body: str) -> str:

@@ -57,12 +57,8 @@ class Scored(EntryJson):
     explanation: str
 
 
-def ranked(project: Project) -> list[Scored]:
-    """Every candidate with its score and the reasons for it, best first."""
-    return by_score(load_all(project))
-
-
 def by_score(waiting: Iterable[Candidate]) -> list[Scored]:
+    """Each with its score and the reasons for it, best first."""
     now = time.time()
     scored = [describe(candidate, now) for candidate in waiting]
     return sorted(scored, key=lambda each: (-each["score"], each["id"]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.model import ID_FORM, Entry
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking
@@ -25,6 +25,11 @@ def one_line(text: str) -> str:
     visible = (c for c in spaced if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf"))
     line = _LEADING_BULLET.sub("", " ".join("".join(visible).split()))
     return _CODE_OR_IMPORT.sub(lambda found: f"`{found[2]}`" if found[2] else found[0], line)
+
+
+def check_id(entry_id: str) -> None:
+    if not ID_FORM.fullmatch(entry_id):
+        raise UserError(f"{entry_id!r} is not an entry's id. Nothing was saved.")
 
 
 def check(rule: Entry) -> None:

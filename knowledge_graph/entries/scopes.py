@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from knowledge_graph.documents import blocks
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import nodes
 from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE
@@ -18,7 +18,7 @@ _PATHS_KEY = re.compile(r"^paths:.*(?:\n[ \t-].*)*", re.M)
 def modules_of(path: str, text: str) -> list[str]:
     """The modules that a node is about: its own, or those that a rule file names in whole."""
     # Not parsed as YAML: hosts accept a bare `**/*.ts`, which YAML takes for an alias.
-    listed = _PATHS_KEY.search(blocks.front_matter(text))
+    listed = _PATHS_KEY.search(frontmatter.split_as_hosts(text)[0])
     if not (listed and path.startswith(f"{RULES_FOLDER}/")):
         return [nodes.module_of_node(path)]
     patterns = [each for line in _PATTERN_LINE.findall(listed[0]) for each in _patterns(line)]
@@ -36,7 +36,7 @@ def front_matter(modules: Sequence[str]) -> str:
     escaped = (re.sub(r"([*?\[\]{}\\])", r"\\\1", module) for module in modules)
     patterns = ("*" if module == ROOT_MODULE else f"{module}/**" for module in escaped)
     lines = "".join(f"  - {json.dumps(pattern, ensure_ascii=False)}\n" for pattern in patterns)
-    return f"---\npaths:\n{lines}---\n"
+    return frontmatter.join(f"paths:\n{lines}", "")
 
 
 def _patterns(written: str) -> list[str]:

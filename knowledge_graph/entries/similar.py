@@ -20,6 +20,7 @@ _NEGATION = re.compile(
     r"|禁止|严禁|不要|不得|不允许|避免",
     re.IGNORECASE,
 )
+# Not `terms.root`: it takes "changes" for "changelog", and a false duplicate blocks a proposal.
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 
 

@@ -31,24 +31,20 @@ def admitted(code: Codebase, rule: Entry, modules: Sequence[str], old: Entry | N
 def confirmed(code: Codebase, rule: Entry, given: Sequence[Anchor]) -> Entry:
     """Anchored to its code as that is now, less whatever is gone."""
     chosen = given or _present(code, rule) or choosing.for_rule(code, rule, [rule.module])
-    return _with(replace(rule, text=_renamed(rule.text, _followed(code, rule))), chosen)
+    return _with(replace(rule, text=_renamed(rule.text, following.of_rule(code, rule))), chosen)
 
 
 def moved(code: Codebase, rule: Entry) -> Entry:
     """With the new names of its code, and the old digests: what has changed stays flagged."""
-    followed = _followed(code, rule)
+    followed = following.of_rule(code, rule)
     if all(each.now in (None, each.anchor) for each in followed):
         return rule
     rule = replace(rule, text=_renamed(rule.text, followed))
     return _with(rule, [each.now or each.anchor for each in followed])
 
 
-def _followed(code: Codebase, rule: Entry) -> list[Followed]:
-    return [following.follow(code, each, rule.module) for each in anchors.of_rule(rule)]
-
-
 def _present(code: Codebase, rule: Entry) -> list[Anchor]:
-    found = (each for each in _followed(code, rule) if each.fate != "gone")
+    found = (each for each in following.of_rule(code, rule) if each.fate != "gone")
     return [following.placed(code, each.now) if each.now else each.anchor for each in found]
 
 
@@ -57,7 +53,7 @@ def _with(rule: Entry, chosen: Sequence[Anchor]) -> Entry:
     return replace(rule, meta=others | ({anchors.KEY: anchors.spelled(chosen)} if chosen else {}))
 
 
-def _renamed(text: str, followed: list[Followed]) -> str:
+def _renamed(text: str, followed: Sequence[Followed]) -> str:
     """Only what stands in backticks is surely a name."""
 
     def respelled(quoted: re.Match[str]) -> str:

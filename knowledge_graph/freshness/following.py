@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from knowledge_graph.freshness import canonical
+from knowledge_graph.entries.model import Entry
+from knowledge_graph.freshness import anchors, canonical
 from knowledge_graph.freshness.anchors import OWN_MODULE, Anchor
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.freshness.outline import WHOLE_FILE, last_name
@@ -39,6 +40,10 @@ def placed(code: Codebase, anchor: Anchor) -> Anchor:
     if anchor.name and sum(each.digest == digest for name, each in outline.items() if name) > 1:
         digest = _with_name(digest, anchor.name)
     return replace(anchor, digest=digest)
+
+
+def of_rule(code: Codebase, rule: Entry) -> tuple[Followed, ...]:
+    return tuple(follow(code, each, rule.module) for each in anchors.of_rule(rule))
 
 
 def follow(code: Codebase, anchor: Anchor, module: str) -> Followed:

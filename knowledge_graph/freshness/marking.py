@@ -46,8 +46,7 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
     code = codebase.Codebase(project, db)
 
     def is_stale(rule: Entry) -> bool:
-        followed = (following.follow(code, each, rule.module) for each in anchors.of_rule(rule))
-        return states.Freshness(rule, tuple(followed)).state == "stale"
+        return states.Freshness(rule, following.of_rule(code, rule)).state == "stale"
 
     rows = [
         (*key, known[key] if key in known else is_stale(rule))

@@ -1,9 +1,9 @@
 """How fresh each rule and each module is."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, cast, get_args
+from typing import Literal, TypedDict, cast, get_args
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.entries.markup import SUPERSEDED
@@ -82,20 +82,6 @@ class Freshness:
         return f"{self.rule.module}/" if anchor.path == anchors.OWN_MODULE else anchor.label
 
 
-def report(project: Project) -> dict[str, Any]:
-    """`rules`: each admitted rule of ours, stale ones first. `modules`: a state and counts each."""
-    found = of_project(project)
-    by_module = defaultdict(list)
-    for each in found:
-        by_module[each.rule.module].append(each)
-    return {
-        "rules": [each.as_json() for each in found],
-        "modules": {
-            module: {"state": own[0].state, **counts(own)} for module, own in by_module.items()
-        },
-    }
-
-
 def of_project(project: Project) -> list[Freshness]:
     with codebase.opened(project) as code:
         return of_codebase(code)
@@ -117,9 +103,8 @@ def our_rules(code: Codebase, node: str = "") -> list[Entry]:
 
 
 def of_rule(code: Codebase, rule: Entry) -> Freshness:
-    followed = (following.follow(code, each, rule.module) for each in anchors.of_rule(rule))
     lost = (name for name in rule.evidence if not code.has_commit(name))
-    return Freshness(rule, tuple(followed), tuple(lost))
+    return Freshness(rule, following.of_rule(code, rule), tuple(lost))
 
 
 def counts(found: Iterable[Freshness]) -> dict[str, int]:

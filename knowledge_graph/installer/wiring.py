@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from knowledge_graph import BUNDLE
 from knowledge_graph.core.files import TextFile
+from knowledge_graph.documents import frontmatter
 from knowledge_graph.installer.json_merge import Hook, Hooks, JsonMerge, Names, Server
 from knowledge_graph.installer.text_merge import Block, WholeFile
 from knowledge_graph.installer.toml_merge import TomlMerge
@@ -182,7 +183,7 @@ def _skill(folder: str, adapt: Callable[[str], str] = str) -> list[Target]:
 
 def _for_codex(skill: str) -> str:
     """Codex fills in no variables, and its sandbox may keep a command from writing."""
-    front, _, body = skill.partition("\n---\n")
+    front, body = frontmatter.split_as_hosts(skill)
     kept = [line for line in front.splitlines() if line.startswith(("name:", "description:"))]
     body = body.replace("$ARGUMENTS", "what the user asked of this skill.")
     body = body.replace("${CLAUDE_SKILL_DIR}/scripts", f"<root>/{SKILL_FOLDER}/scripts")

@@ -147,8 +147,7 @@ def _pointed(book: Ledger, entry: Entry, paths: Sequence[str], places: Sequence[
 
 def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Saved:
     entry = wanted.entry
-    if entry.id in book.withdrawn:
-        raise UserError(ledger.withdrawn_message(book.withdrawn[entry.id]))
+    book.refuse_withdrawn(entry.id)
     if not wanted.replaces and (same := book.stored(entry.id)):
         if same[0].origin == "prose" or as_candidate or not _adds_to(same[0], entry):
             checks.commits(book.project, entry.evidence)
@@ -187,8 +186,7 @@ def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Stored:
 
 
 def _admit(book: Ledger, entry_id: str) -> Entry:
-    if entry_id in book.withdrawn:
-        raise UserError(ledger.withdrawn_message(book.withdrawn[entry_id]))
+    book.refuse_withdrawn(entry_id)
     if waiting := candidates.load(book.project, entry_id):
         return (
             note_files.admit(book, waiting) if waiting.entry.kind == "note" else book.admit(waiting)

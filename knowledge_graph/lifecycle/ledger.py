@@ -13,7 +13,7 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import candidates, checks, past, placement, similar, withdrawals
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.draft import Draft
-from knowledge_graph.entries.model import ID_FORM, Entry
+from knowledge_graph.entries.model import Entry
 from knowledge_graph.freshness import anchoring, codebase
 from knowledge_graph.guard import proof
 from knowledge_graph.mining import history
@@ -147,6 +147,10 @@ class Ledger:
         """Forget a candidate, without ruling it out."""
         self._settled.append(entry_id)
 
+    def refuse_withdrawn(self, entry_id: str) -> None:
+        if entry_id in self.withdrawn:
+            raise UserError(withdrawn_message(self.withdrawn[entry_id]))
+
     def revisable(self, entry_id: str, verb: str = "replace") -> Entry:
         old = next((each for each in self.stored(entry_id) if each.status == "admitted"), None)
         if not old:
@@ -177,8 +181,7 @@ class Ledger:
     def _checked(self, candidate: Candidate) -> Candidate:
         """Also on admission, as a candidate's file may have come with a clone."""
         entry = replace(candidate.entry, text=checks.one_line(candidate.entry.text))
-        if not ID_FORM.fullmatch(entry.id):
-            raise UserError(f"{entry.id!r} is not an entry's id. Nothing was saved.")
+        checks.check_id(entry.id)
         checks.check(entry)
         for module in candidate.scope:
             placement.check(self.project, module)

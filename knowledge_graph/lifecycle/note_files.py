@@ -97,8 +97,7 @@ def withdraw(book: Ledger, note_id: str, reason: str) -> Entry | None:
 
 
 def refuse_withdrawn(book: Ledger, note_id: str) -> None:
-    if note_id in book.withdrawn:
-        raise UserError(withdrawn_message(book.withdrawn[note_id]))
+    book.refuse_withdrawn(note_id)
     if (note := book.notes.get(note_id)) and note.status == "withdrawn":
         raise UserError(withdrawn_message(note.entry))
 

@@ -9,7 +9,6 @@ from knowledge_graph.core.files import TextFile
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks
 from knowledge_graph.entries.candidates import Candidate, Sighting
-from knowledge_graph.entries.model import ID_FORM
 from knowledge_graph.notes import parser
 from knowledge_graph.notes.model import MAX_BYTES, MAX_TITLE_LENGTH, Note, category_named, new_id
 from knowledge_graph.runtime.project import Project
@@ -56,8 +55,7 @@ def as_candidate(note: Note, sightings: tuple[Sighting, ...], replaces: str = ""
 def of_candidate(candidate: Candidate) -> Note:
     """Checked again, as a candidate's file may have come with a clone."""
     entry = candidate.entry
-    if not ID_FORM.fullmatch(entry.id):
-        raise UserError(f"{entry.id!r} is not an entry's id. Nothing was saved.")
+    checks.check_id(entry.id)
     title, _, body = entry.text.partition("\n\n")
     category = category_named(entry.meta.get("category") or "notes")
     front, personal = entry.meta.get("front", ""), bool(entry.meta.get("personal"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from knowledge_graph.core import files, index
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.documents import store
+from knowledge_graph.documents import frontmatter, store
 from knowledge_graph.runtime import localfiles, userdata
 from knowledge_graph.runtime.project import Project
 
@@ -28,11 +28,9 @@ class Header:
 
 def header(path: str, text: str) -> Header | None:
     """What a SKILL.md says of itself; None for another file, or one that says nothing."""
-    from knowledge_graph.documents import blocks  # markdown-it loads slowly.
-
     if os.path.basename(path).lower() != _FILE.lower():
         return None
-    front = blocks.front_matter(text)
+    front = frontmatter.split_as_hosts(text)[0]
     description, line = _value(front, "description")
     name = _value(front, "name")[0] or os.path.basename(os.path.dirname(path))
     return Header(name, description, line) if description else None

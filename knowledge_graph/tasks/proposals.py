@@ -22,7 +22,7 @@ MAX_FAILURES = 10
 def to_review(project: Project) -> list[candidates.Scored]:
     """Every candidate, best first, with the failures since the last refresh taken in."""
     with index.current(project, recurring_errors.PART, FAILURES, offers.PART):
-        return candidates.ranked(project)
+        return candidates.by_score(candidates.load_all(project))
 
 
 def from_failures(project: Project) -> Iterator[Candidate]:
