@@ -4,6 +4,7 @@ import os
 import sqlite3
 from dataclasses import dataclass
 from functools import cache
+from typing import TypedDict
 
 from knowledge_graph.core import tree
 from knowledge_graph.mining import bursts
@@ -37,6 +38,14 @@ class Sequence:
     @property
     def strength(self) -> float:
         return supported_share(self.together, self.total)
+
+
+class SequenceReport(TypedDict):
+    read: str
+    write: str
+    together: int
+    total: int
+    sessions: int
 
 
 def repeated(project: Project, db: sqlite3.Connection, limit: int | None = None) -> list[Sequence]:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import TypedDict, cast
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index
@@ -43,7 +43,7 @@ class Report(TypedDict):
     commits: int
     reverts: list[Explained]
     fixes: list[Explained]
-    companions: list[dict[str, Any]]
+    companions: list[cochange.PairReport]
     failures: list[Failure]
     rules: list[EntryJson]
 
@@ -62,13 +62,14 @@ def report(project: Project, path: str, limit: int) -> Report:
             *rule_index.select(db, "status = 'admitted'"),
             *withdrawals.load_all(project).values(),
         ]
+    companions = _companions(pairs, module)
     failed = [f for f in failures.logged(project) if any(module in lineage(m) for m in f.modules)]
     return {
         "module": module,
         "commits": len(commits),
         "reverts": [_explained(project, each) for each in undone[:limit]],
         "fixes": [_explained(project, each) for each in fixes[:limit]],
-        "companions": [asdict(pair) for pair in _companions(pairs, module)[:limit]],
+        "companions": [cast(cochange.PairReport, asdict(pair)) for pair in companions[:limit]],
         "failures": [
             {"error": each.headline, "command": each.command, "times": len(each.times)}
             for each in failed[:limit]

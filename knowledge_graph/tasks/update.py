@@ -1,9 +1,8 @@
 """Running all inference: what git history proves is admitted, and the rest waits for review."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Any, TypedDict
+from typing import TypedDict, cast
 
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
@@ -30,9 +29,9 @@ class Gates(TypedDict):
 
 
 class Inferred(TypedDict):
-    cochange: list[dict[str, Any]]
-    sequences: list[dict[str, Any]]
-    backtest: Mapping[str, Any]
+    cochange: list[cochange.PairReport]
+    sequences: list[sequences.SequenceReport]
+    backtest: backtest.Report
     decay: decay.Report
     gates: Gates
 
@@ -91,9 +90,11 @@ def _propose(book: Ledger, doubtful: list[Finding], strong: set[str]) -> None:
 
 def _inferred(project: Project) -> Inferred:
     with index.current(project, cochange.PART, sequences.PART, backtest.PART) as db:
+        pairs = cochange.steady_pairs(db, "module", _SHOWN)
+        orders = sequences.repeated(project, db, _SHOWN)
         return {
-            "cochange": list(map(asdict, cochange.steady_pairs(db, "module", _SHOWN))),
-            "sequences": list(map(asdict, sequences.repeated(project, db, _SHOWN))),
+            "cochange": [cast(cochange.PairReport, asdict(each)) for each in pairs],
+            "sequences": [cast(sequences.SequenceReport, asdict(each)) for each in orders],
             "backtest": backtest.report(project, db),
             "decay": decay.report(project),
             "gates": {

@@ -3,10 +3,11 @@ from itertools import chain
 
 import click
 
-from knowledge_graph.cli.options import ANY_PATH, Report, in_project, project_path, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.core.phrases import counted, day
 from knowledge_graph.entries.model import EntryJson
+from knowledge_graph.mining.cochange import PairReport
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 from knowledge_graph.tasks import evidence
 
@@ -38,7 +39,7 @@ def _commit(commit: evidence.Explained) -> Iterator[str]:
     yield dim(f"  {', '.join(commit['files'])}")
 
 
-def _companion(pair: Report) -> Iterator[str]:
+def _companion(pair: PairReport) -> Iterator[str]:
     count = f"{pair['together']} of {pair['total']}"
     yield f"{pair['commits'][0]} {pair['path']} → {pair['partner']} ({count})"
 

@@ -1,9 +1,11 @@
 import click
 
 from knowledge_graph.cli.entries import show_stale, show_written
-from knowledge_graph.cli.options import Report, in_project, reports
+from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import arrow, bold, dim, say, table
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.mining.cochange import PairReport
+from knowledge_graph.mining.sequences import SequenceReport
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.tasks import update
 
@@ -42,7 +44,7 @@ def _inference(report: update.Report) -> list[tuple[str, str]]:
     ]
 
 
-def _share(found: Report) -> str:
+def _share(found: PairReport | SequenceReport) -> str:
     return f" ({found['together']} of {found['total']})"
 
 
