@@ -1,19 +1,11 @@
 """Codex's payloads as facts. It reads through the shell, and reports no failure by itself."""
 
-from __future__ import annotations
-
 import os
 
-from knowledge_graph.runtime.project import below
+from knowledge_graph.runtime.project import Project, below
 
 from . import facts, rollout
 from .facts import text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from knowledge_graph.runtime.project import Project
 
 _PATCHER = "apply_patch"
 # From these, status 1 is an answer: nothing matched, or the files differ.
@@ -25,7 +17,7 @@ _NODE_NAMES = ("AGENTS.override.md", "AGENTS.md")
 class Facts(facts.Facts):
     own_skill = "$knowledge-graph"
 
-    def __init__(self, payload: dict[str, Any]) -> None:
+    def __init__(self, payload: dict[str, object]) -> None:
         super().__init__(payload)
         tool, given = text_at(payload, "tool_name"), text_at(payload.get("tool_input"), "command")
         self._patch = given if tool == _PATCHER else ""
@@ -43,7 +35,7 @@ class Facts(facts.Facts):
         elif self.moment == facts.STOP:
             self.failures = self._refused_patches()
 
-    def _read_command(self, command: str, payload: dict[str, Any]) -> None:
+    def _read_command(self, command: str, payload: dict[str, object]) -> None:
         call = text_at(payload, "tool_use_id")
         self.command = command
         self.output = text_at(payload, "tool_response")

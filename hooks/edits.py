@@ -1,17 +1,12 @@
 """What a tool call changed, or is about to, as hunks in each checkout."""
 
-from __future__ import annotations
-
 from knowledge_graph.runtime.guard import hunks
+from knowledge_graph.runtime.guard.hunks import Hunk
+from knowledge_graph.runtime.project import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from knowledge_graph.runtime.guard.hunks import Hunk
-    from knowledge_graph.runtime.project import Project
+from .context import Context
 
-    from .context import Context
-
-    Changes = list[tuple[Project, list[Hunk]]]
+Changes = list[tuple[Project, list[Hunk]]]
 
 
 def of_tool(context: Context) -> Changes:

@@ -1,16 +1,9 @@
 """What a host reported, in words that are the same for every host."""
 
-from __future__ import annotations
-
 import os
 
 from knowledge_graph.runtime import jsonio
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.project import Project
 
 # The moments. Each is handled by the module `on_<moment>`.
 TOOL = "tool"
@@ -73,7 +66,7 @@ class Facts:
     output = ""  # What it printed, or what a search found.
     seconds = 0.0  # How long it ran.
 
-    def __init__(self, payload: dict[str, Any]) -> None:
+    def __init__(self, payload: dict[str, object]) -> None:
         self.event = text_at(payload, "hook_event_name")
         self.session = text_at(payload, "session_id")
         self.agent = text_at(payload, "agent_id")  # Empty for the main agent.

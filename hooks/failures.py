@@ -1,23 +1,18 @@
 """Logging a failed tool call, masked, against the files that it concerns."""
 
-from __future__ import annotations
-
 from knowledge_graph.runtime import agentstate, events, filekinds
 from knowledge_graph.runtime.commands import mentions
+from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking, tokens
 
 from . import shell_touches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from knowledge_graph.runtime.project import Project
-
-    from .context import Context
-    from .facts import Failure
+from .context import Context
+from .facts import Failure
 
 _MAX_FILES = 5
 _ERROR_TOKENS = 120
 _COMMAND_TOKENS = 60
+_BANNERS = ("===", "___", "⎯⎯⎯")  # as in `=== FAILURES ===`
 _CUES = ("error", "fail", "exception", "panic", "fatal", "assert", "not found", "denied", "cannot")
 
 
@@ -46,15 +41,9 @@ def _places(context: Context, failure: Failure) -> list[tuple[Project, str]]:
 
 def _gist(error: str) -> str:
     """The lines that say what went wrong, or else the last ones."""
-    lines = [line for raw in error.splitlines() if (line := _plain(raw))]
+    plain = (tokens.uncoloured(line).strip() for line in error.splitlines())
+    lines = [line for line in plain if line and not line.startswith(_BANNERS)]
     if len(lines) > 4:
         telling = [line for line in lines if any(cue in line.lower() for cue in _CUES)]
         lines = list(dict.fromkeys(telling))[:6] or lines[-4:]
     return tokens.shorten(" | ".join(lines), _ERROR_TOKENS)
-
-
-def _plain(line: str) -> str:
-    """Without colour codes; empty for a banner such as `=== FAILURES ===`."""
-    first, *coloured = line.split("\x1b[")
-    text = (first + "".join(part.lstrip("0123456789;")[1:] for part in coloured)).strip()
-    return "" if text.startswith(("===", "___", "⎯⎯⎯")) else text

@@ -1,27 +1,18 @@
 """At the end of a turn: tell the user, once, of a companion file that was left untouched."""
 
-from __future__ import annotations
-
-from knowledge_graph.runtime import events, git, lookup
+from knowledge_graph.runtime import agentstate, events, git, lookup
 from knowledge_graph.runtime.guard import finding, forgotten, worktree
 from knowledge_graph.runtime.text import sections
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .context import Context
+from .context import Context
 
-_LOG_BYTES = 256_000
 _GIT_SECONDS = 1.5
 
 
 def notify(context: Context) -> None:
     project = context.project
-    writes = [
-        event
-        for event in events.recent(project, _LOG_BYTES)
-        if event["e"] in events.WRITES
-        and (event.get("s"), event.get("w", "")) == (context.facts.session, project.worktree)
-    ]
+    everywhere = events.writes_of(project, context.facts.session)
+    writes = [event for event in everywhere if event.get("w", "") == project.worktree]
     if not writes or not (db := lookup.open_index(project)):
         return
     changed = list(dict.fromkeys(event["p"] for event in reversed(writes)))
@@ -40,8 +31,6 @@ def _is_untouched(root: str, path: str, since: float) -> bool:
 
 
 def _is_news(context: Context, name: str) -> bool:
-    from knowledge_graph.runtime import agentstate
-
     # The user remembers what they were told, whereas the agent's own keys go at a compaction.
     told = agentstate.Seen(context.project, context.facts.session, "user")
     return bool(told.claim([("finding", name)]))

@@ -1,20 +1,14 @@
 """After an edit: tell the agent if it undid a fix or broke a rule."""
 
-from __future__ import annotations
-
 from knowledge_graph.runtime import lookup
 from knowledge_graph.runtime.guard import finding, undone
+from knowledge_graph.runtime.guard.finding import Finding
+from knowledge_graph.runtime.guard.hunks import Hunk
+from knowledge_graph.runtime.project import Project
 
 from . import edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from knowledge_graph.runtime.guard.finding import Finding
-    from knowledge_graph.runtime.guard.hunks import Hunk
-    from knowledge_graph.runtime.project import Project
-
-    from .context import Context
-    from .edits import Changes
+from .context import Context
+from .edits import Changes
 
 _PATTERN_SECONDS = 1
 _MOST_FINDINGS = 2

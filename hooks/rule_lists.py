@@ -1,16 +1,9 @@
 """Rules as sections of a message, each with its source."""
 
-from __future__ import annotations
-
+from knowledge_graph.runtime.knowledge.rules import Rule
 from knowledge_graph.runtime.text import sections, tokens
 
-from .context import rule_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from knowledge_graph.runtime.knowledge.rules import Rule
-
-    from .context import Context
+from .context import Context, rule_key
 
 _RULE_TOKENS = 70
 

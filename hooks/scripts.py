@@ -1,12 +1,8 @@
 """Putting off the search for what a script wrote, which takes as long as the tree is large."""
 
-from __future__ import annotations
-
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .context import Context
+from .context import Context
 
 # Git's index has this size at about 300 files, which it goes through in no time.
 _SMALL_TREE_BYTES = 30_000

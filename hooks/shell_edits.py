@@ -1,18 +1,13 @@
 """What a shell command changed, read from the working tree."""
 
-from __future__ import annotations
-
 import os
 
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import worktree
+from knowledge_graph.runtime.guard.hunks import Hunk
+from knowledge_graph.runtime.project import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from knowledge_graph.runtime.guard.hunks import Hunk
-    from knowledge_graph.runtime.project import Project
-
-    from .edits import Changes
+from .edits import Changes
 
 _GIT_SECONDS = 1.5
 

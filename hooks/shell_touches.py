@@ -1,16 +1,12 @@
 """The files that a shell command turned out to read and write."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.commands import mentions, shell
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .context import Context
+from .context import Context
 
 _SLACK_SECONDS = 1
 _MAX_MATCHES = 100

@@ -49,7 +49,7 @@ def stamp(project: Project) -> str:
 
 
 def progress(project: Project) -> Progress:
-    return _progress(localfiles.read_start(path(project), _HEADER_BYTES))
+    return _progress(localfiles.read(path(project), first=_HEADER_BYTES))
 
 
 def read(project: Project) -> tuple[Progress, bytes]:

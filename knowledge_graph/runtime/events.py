@@ -60,6 +60,7 @@ WORK = (READ, *WRITES, FAILED)
 # What touches more files is a checkout, a formatter or a glob, and says nothing of them.
 MOST_FILES_AT_ONCE = 20
 
+_WRITES_BYTES = 256_000
 _YEAR_2920 = 3e10  # Windows cannot show a date much after it.
 
 
@@ -107,6 +108,12 @@ def is_full(project: Project) -> bool:
 def recent(project: Project, size: int = 64_000, holding: bytes = b"") -> list[Event]:
     """The events in the last `size` bytes, oldest first: the same cost for a log of any length."""
     return list(in_text(between_rotations(project, lambda: _tail(project, size)), holding))
+
+
+def writes_of(project: Project, session: str) -> list[Event]:
+    """The session's recent writes, oldest first."""
+    log = recent(project, _WRITES_BYTES)
+    return [event for event in log if event["e"] in WRITES and event.get("s") == session]
 
 
 def read_all(project: Project) -> Iterator[Event]:

@@ -22,21 +22,13 @@ _PAUSE_SECONDS = 0.005
 _LOCKED_BYTE = 2**31 - 2
 
 
-def read(path: str, last: int | None = None) -> bytes:
-    """The file, or only its `last` bytes; nothing if it is missing or unreadable."""
+def read(path: str, last: int | None = None, first: int = -1) -> bytes:
+    """The file, or only its `last` or `first` bytes; nothing if it is missing or unreadable."""
     try:
         with open(_open(path, os.O_RDONLY), "rb", buffering=0) as file:
             if last is not None:
                 file.seek(max(0, os.fstat(file.fileno()).st_size - last))
-            return file.readall()
-    except OSError:
-        return b""
-
-
-def read_start(path: str, size: int) -> bytes:
-    try:
-        with open(_open(path, os.O_RDONLY), "rb") as file:
-            return file.read(size)
+            return file.read(first)
     except OSError:
         return b""
 

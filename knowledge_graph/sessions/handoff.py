@@ -10,7 +10,7 @@ from knowledge_graph.runtime.session.records import Handoff
 from knowledge_graph.runtime.transcripts import handing
 from knowledge_graph.runtime.transcripts.turns import Origin
 from knowledge_graph.sessions import catalog, discovery, indexing, switch
-from knowledge_graph.sessions.source import Source
+from knowledge_graph.sessions.discovery import Source
 
 
 def save(

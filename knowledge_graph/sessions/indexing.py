@@ -17,7 +17,7 @@ from knowledge_graph.runtime.transcripts import keeping
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Turn
 from knowledge_graph.sessions import discovery, passages
-from knowledge_graph.sessions.source import Source
+from knowledge_graph.sessions.discovery import Source
 
 KIND = "session"
 INDEX_FILE = "sessions.sqlite"

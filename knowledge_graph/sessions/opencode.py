@@ -5,21 +5,18 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from knowledge_graph.runtime import localfiles, lookup
-from knowledge_graph.runtime.transcripts.rows import Row
-from knowledge_graph.runtime.transcripts.turns import (
-    Origin,
-    Turn,
+from knowledge_graph.runtime import lookup
+from knowledge_graph.runtime.fields import (
     first_text,
     mapping,
     mappings,
+    object_in,
     seconds,
     text,
     text_in,
-    tool_call,
-    with_outcome,
 )
-from knowledge_graph.runtime.transcripts.typed import typed
+from knowledge_graph.runtime.transcripts.rows import Row
+from knowledge_graph.runtime.transcripts.turns import Origin, Turn, spoken, tool_call, with_outcome
 
 HOST = "opencode"
 
@@ -49,40 +46,31 @@ def turns(path: str, origin: Origin) -> Iterator[Turn]:
         query = "SELECT 1 FROM session_message WHERE session_id = ?"
         in_second = lookup.has_table(db, "session_v2") and db.execute(query, (session,)).fetchone()
         for role, part, time in (_second_parts if in_second else _first_parts)(db, session):
-            if turn := _turn(role, part, seconds(time), origin.folder):
-                yield turn
+            if part.get("type") == "tool":
+                yield _call(part, seconds(time), origin.folder)
+            elif part.get("type") == "text" and not part.get("synthetic"):
+                words = text(part.get("text"))
+                yield from spoken("user" if role == "user" else "assistant", words, seconds(time))
 
 
 def _first_parts(db: sqlite3.Connection, session: str) -> Iterator[tuple[str, Row, int]]:
     messages = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
     parts = "SELECT data, time_created FROM part WHERE message_id = ? ORDER BY id"
     for message_id, data in db.execute(messages, (session,)):
-        message = _object(data)
+        message = object_in(data)
         if message.get("summary") is not True:  # True marks a compaction's summary.
             for part, time in db.execute(parts, (message_id,)):
-                yield text(message.get("role")), _object(part), time
+                yield text(message.get("role")), object_in(part), time
 
 
 def _second_parts(db: sqlite3.Connection, session: str) -> Iterator[tuple[str, Row, int]]:
     query = "SELECT type, data, time_created FROM session_message WHERE session_id = ? ORDER BY seq"
     for role, data, time in db.execute(query, (session,)):
-        message = _object(data)
+        message = object_in(data)
         if role == "user":
             yield role, {"type": "text", "text": message.get("text")}, time
         elif role == "assistant":
             yield from ((role, part, time) for part in mappings(message.get("content")))
-
-
-def _turn(role: str, part: Row, time: float, folder: str) -> Turn | None:
-    if part.get("type") == "tool":
-        return _call(part, time, folder)
-    if part.get("type") != "text" or part.get("synthetic"):
-        return None
-    if role == "user":
-        prompt = typed(text(part.get("text")))
-        return Turn("user", prompt, time) if prompt else None
-    said = text(part.get("text")).strip()
-    return Turn("assistant", said, time) if said else None
 
 
 def _call(part: Row, time: float, folder: str) -> Turn:
@@ -103,10 +91,6 @@ def _top(session: str, parents: dict[str, str | None]) -> str:
             break
         session = parent
     return session
-
-
-def _object(data: object) -> Row:
-    return localfiles.parse_object(text(data).encode())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.text.cued import Cued
 
 MAX_PROBLEMS = 8
@@ -12,7 +13,6 @@ _MAX_OUTPUT = 200_000
 _MAX_LINE = 400
 _LOOK_AHEAD = 12
 
-_COLOUR = Cued(r"\x1b\[[0-9;]*[A-Za-z]|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)", "\x1b")
 _PLACE = r"(?P<file>[^\s:(]*\.\w+)[:(](?P<line>\d+)(?:[:,]\d+)?\)?"
 _COMPILER = Cued(rf"(?:^|\s|:){_PLACE}(?::| -) (?:fatal )?error(?P<text>[ :\[].+)", "error")
 _RUSTC = Cued(r"error(?P<text>(?:\[E\d+\])?: .+)", "error")
@@ -77,9 +77,8 @@ class Problem:
 
 def problems(output: str, *, guess: bool = True) -> list[Problem]:
     """The first few errors. With `guess`, output in no known format counts as one error."""
-    if len(output) > _MAX_OUTPUT:
-        output = output[: _MAX_OUTPUT // 2] + "\n" + output[-_MAX_OUTPUT // 2 :]
-    lines = [line[:_MAX_LINE].rstrip() for line in _COLOUR.sub("", output).splitlines()]
+    output = tokens.uncoloured(tokens.ends(output, _MAX_OUTPUT))
+    lines = [line[:_MAX_LINE].rstrip() for line in output.splitlines()]
     found = _from_compilers(lines) + _from_programs(lines)
     # Pytest cuts its summary to the terminal's width, and what is left fits many errors.
     if not found and guess and not any(map(_SUMMARY.match, lines)):

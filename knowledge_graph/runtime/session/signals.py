@@ -1,4 +1,4 @@
-"""Whether a prompt says that work is done, or that it failed. When in doubt it says neither."""
+"""What a person typed, and whether it says that work is done or failed. In doubt, neither."""
 
 from __future__ import annotations
 
@@ -14,7 +14,27 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-_NOT_TYPED = ("<", "/", "[Request interrupted", "Caveat:", "This session is being continued")
+_ADDED = (
+    r"(?s)<(system[-_]reminder|ide_\w+|[\w-]+-hook|hook_prompt|environment_context)\b[^>]*>"
+    r".*?(</\1>|\Z)"
+)
+_MACHINE_MADE = (
+    "<command-",
+    "<local-command-",
+    "<bash-",
+    "<task-notification",
+    "<teammate-message",
+    "<user_instructions",
+    "<user_shell_command",
+    "<turn_aborted",
+    "<subagent_notification",
+    "<skill>",
+    "# AGENTS.md instructions",
+    "[Request interrupted",
+    "Stop hook feedback",
+    "This session is being continued from a previous conversation",
+    "Another language model started to solve this problem",
+)
 _MAX_LINE = 400
 _LOG_STARTS = (" ", "\t", "$", ">", "[", "{", "#", "E ", "at ")
 _LOG_MARKS = _words("Error: ERROR error: error[ WARN INFO DEBUG FAIL Exception Traceback ERR! ::")
@@ -44,9 +64,19 @@ _LEADERS = _words("就 样 在 好 我 经 已 这 都 也 那 ok")
 _NOUN_PHRASES = _words("handling handler type class format")
 
 
+def typed(text: str) -> str:
+    """The person's own words in a user message; empty if hosts and hooks made all of it."""
+    if "<" in text:
+        import re
+
+        text = re.sub(_ADDED, "", text)
+    text = text.strip()
+    return "" if text.startswith(_MACHINE_MADE) else text
+
+
 def is_typed(prompt: str) -> bool:
-    """False for a slash command, and for a message that the host made."""
-    return not prompt.lstrip().startswith(_NOT_TYPED)
+    """Stricter, for a hook that would act on it: no slash command, and no opening tag at all."""
+    return not prompt.lstrip().startswith(("<", "/", "Caveat:", *_MACHINE_MADE))
 
 
 def classify(prompt: str, values: Settings) -> str | None:

@@ -1,4 +1,6 @@
-"""Token budgets without a tokenizer."""
+"""Token budgets without a tokenizer, and cutting output down to what is worth keeping."""
+
+_COLOUR = r"\x1b\[[0-9;]*[A-Za-z]|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)"
 
 
 def estimate(text: str) -> int:
@@ -17,6 +19,20 @@ def shorten(text: str, budget: int) -> str:
         cut = cut[:-excess]
     head = cut.rpartition(" ")[0]
     return (head if len(head) > len(cut) * 0.7 else cut).rstrip(" ,;:") + "…"
+
+
+def ends(text: str, limit: int, gap: str = "\n") -> str:
+    """`text` with `gap` in place of its middle, if it has more than `limit` characters."""
+    return text if len(text) <= limit else text[: limit // 2] + gap + text[-(limit // 2) :]
+
+
+def uncoloured(text: str) -> str:
+    """`text` without a terminal's codes for colours and links."""
+    if "\x1b" not in text:
+        return text
+    import re
+
+    return re.sub(_COLOUR, "", text)
 
 
 def fitting(lines: list[str], budget: int) -> list[str]:

@@ -3,20 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from knowledge_graph.runtime.fields import blocks, mapping, seconds, text, text_in
+from knowledge_graph.runtime.session.signals import typed
 from knowledge_graph.runtime.transcripts.rows import Row
-from knowledge_graph.runtime.transcripts.turns import (
-    Origin,
-    Role,
-    Turn,
-    blocks,
-    mapping,
-    seconds,
-    text,
-    text_in,
-    tool_call,
-    with_outcome,
-)
-from knowledge_graph.runtime.transcripts.typed import typed
+from knowledge_graph.runtime.transcripts.turns import Origin, Turn, spoken, tool_call, with_outcome
 
 HOST = "claude"
 
@@ -48,8 +38,8 @@ def turns(rows: Iterable[tuple[int, Row]]) -> Iterator[Turn]:
         if prompt := _prompt(row):
             yield from waiting.values()
             waiting.clear()
-            role: Role = "assistant" if row.get("isSidechain") else "user"
-            yield Turn(role, prompt, seconds(row.get("timestamp")), restart=offset)
+            turn = Turn("user", prompt, seconds(row.get("timestamp")), restart=offset)
+            yield turn._replace(role="assistant") if row.get("isSidechain") else turn
     yield from waiting.values()
 
 
@@ -71,13 +61,11 @@ def _prompt(row: Row) -> str:
 def _reply(row: Row, waiting: dict[str, Turn]) -> Iterator[Turn]:
     time = seconds(row.get("timestamp"))
     for block in _content(row):
-        if block.get("type") == "text" and (said := text(block.get("text")).strip()):
-            yield Turn("assistant", said, time)
+        if block.get("type") == "text":
+            yield from spoken("assistant", text(block.get("text")), time)
         elif block.get("type") == "tool_use":
-            call = tool_call(
-                text(block.get("name")), block.get("input"), time, text(row.get("cwd"))
-            )
-            waiting[text(block.get("id"))] = call
+            name, folder = text(block.get("name")), text(row.get("cwd"))
+            waiting[text(block.get("id"))] = tool_call(name, block.get("input"), time, folder)
 
 
 def _results(row: Row, waiting: dict[str, Turn]) -> Iterator[Turn]:

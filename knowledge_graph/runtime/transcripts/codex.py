@@ -4,22 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from knowledge_graph.runtime import localfiles
+from knowledge_graph.runtime.fields import first_text, mapping, object_in, seconds, text, text_in
 from knowledge_graph.runtime.transcripts.rows import Row
 from knowledge_graph.runtime.transcripts.turns import (
     Origin,
     Turn,
     added,
-    command_line,
-    first_text,
-    mapping,
-    seconds,
-    text,
-    text_in,
+    spoken,
     tool_call,
     with_outcome,
 )
-from knowledge_graph.runtime.transcripts.typed import typed
 
 HOST = "codex"
 
@@ -65,23 +59,21 @@ def turns(rows: Iterable[tuple[int, Row]]) -> Iterator[Turn]:
 
 def _message(row: Row, fields: Row, time: float) -> Turn | None:
     kind = fields.get("role") if row.get("type") == "response_item" else fields.get("type")
+    words = text_in(fields.get("content") or fields.get("message"))
     if kind in ("user", "user_message", "UserMessage"):
-        words = typed(text_in(fields.get("content") or fields.get("message")))
-        return Turn("user", words, time) if words else None
+        return next(spoken("user", words, time), None)
     if kind in ("assistant", "agent_message", "AgentMessage"):
-        words = text_in(fields.get("content") or fields.get("message")).strip()
-        return Turn("assistant", words, time) if words else None
+        return next(spoken("assistant", words, time), None)
     return None
 
 
 def _completed(item: Row, time: float) -> Turn | None:
     kind, failed = item.get("type"), item.get("status") == "failed"
     if kind == "CommandExecution":
-        command = {"command": command_line(item.get("command"))}
-        call = tool_call("shell", command, time, _folder(text(item.get("cwd"))))
-        return with_outcome(
-            call, failed or bool(item.get("exit_code")), text(item.get("aggregated_output"))
-        )
+        folder = _folder(text(item.get("cwd")))
+        call = tool_call("shell", {"command": item.get("command")}, time, folder)
+        failed = failed or bool(item.get("exit_code"))
+        return with_outcome(call, failed, text(item.get("aggregated_output")))
     if kind == "FileChange":
         changes = {path: mapping(each) for path, each in mapping(item.get("changes")).items()}
         paths = tuple(text(each.get("move_path")) or path for path, each in changes.items())
@@ -106,13 +98,13 @@ def _call_or_output(payload: Row, time: float, waiting: dict[str, Turn]) -> Iter
     call_id, name = text(payload.get("call_id")), text(payload.get("name"))
     if payload.get("type") in _CALLS and name not in _WRAPPERS:
         written = first_text(payload, "arguments", "input")
-        waiting[call_id] = tool_call(name, _object_in(written) or written, time, "")
+        waiting[call_id] = tool_call(name, object_in(written) or written, time, "")
     elif payload.get("type") in _OUTPUTS and (call := waiting.pop(call_id, None)):
         yield _outcome(call, text_in(payload.get("output")))
 
 
 def _outcome(call: Turn, output: str) -> Turn:
-    if "metadata" in (wrapped := _object_in(output)):
+    if "metadata" in (wrapped := object_in(output)):
         code = mapping(wrapped["metadata"]).get("exit_code")
         return with_outcome(call, bool(code), text(wrapped.get("output")))
     header, found, printed = output.partition("\nOutput:\n")
@@ -120,10 +112,6 @@ def _outcome(call: Turn, output: str) -> Turn:
         return with_outcome(call, exited[1] != "0", printed)
     refused = output.startswith("apply_patch verification failed")
     return with_outcome(call, True, output) if refused else call
-
-
-def _object_in(written: str) -> Row:
-    return localfiles.parse_object(written.encode("utf-8", "replace"))
 
 
 def _folder(url: str) -> str:

@@ -5,18 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from knowledge_graph.runtime.fields import blocks, mapping, seconds, text, text_in
 from knowledge_graph.runtime.transcripts.rows import Row
-from knowledge_graph.runtime.transcripts.turns import (
-    Origin,
-    Turn,
-    blocks,
-    mapping,
-    seconds,
-    text,
-    text_in,
-    tool_call,
-)
-from knowledge_graph.runtime.transcripts.typed import typed
+from knowledge_graph.runtime.transcripts.turns import Origin, Turn, spoken, tool_call
 
 HOST = "cursor"
 
@@ -43,14 +34,14 @@ def turns(rows: Iterable[tuple[int, Row]]) -> Iterator[Turn]:
             message = text_in(content)
             time = _time_in(message) or time
             query = _QUERY.search(message)
-            if prompt := typed(query[1] if query else _TIMESTAMP.sub("", message)):
-                yield Turn("user", prompt, time, restart=offset)
+            prompt = query[1] if query else _TIMESTAMP.sub("", message)
+            yield from spoken("user", prompt, time, offset)
         elif row.get("role") == "assistant":
             for block in blocks(content):
                 if block.get("type") == "tool_use":
                     yield tool_call(text(block.get("name")), block.get("input"), time, "")
-                elif said := text(block.get("text")).strip():
-                    yield Turn("assistant", said, time)
+                else:
+                    yield from spoken("assistant", text(block.get("text")), time)
 
 
 def _time_in(message: str) -> float:

@@ -57,7 +57,9 @@ def build(
     handoff_id = f"{zlib.crc32(key):08x}"
     earlier = next((each for each in handoffs.saved(project) if each["id"] == handoff_id), None)
     found = summary.summarize(keeping.kept(project, origin.folder, turns))
-    files = found["files"] + _written(project, origin.session)
+    # The log also knows of edits made by subagents and through the shell.
+    logged = events.writes_of(project, origin.session) if origin.session else []
+    files = found["files"] + [event["p"] for event in reversed(logged)]
     files += earlier["files"] if earlier else []
     uncommitted = _uncommitted(project)
     return {
@@ -89,12 +91,6 @@ def _state(found: Summary, uncommitted: list[str] | None) -> str:
     if uncommitted is None:
         return "stopped"
     return "uncommitted" if uncommitted else "clean"
-
-
-def _written(project: Project, session: str) -> list[str]:
-    """The log also knows of edits made by subagents and through the shell."""
-    log = reversed(events.recent(project, 256_000))
-    return [e["p"] for e in log if e["e"] in events.WRITES and session and e.get("s") == session]
 
 
 def _uncommitted(project: Project) -> list[str] | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.commands import shell
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.text import masking
+from knowledge_graph.runtime.text import masking, tokens
 from knowledge_graph.runtime.transcripts.turns import Turn
 
 # The `tool` of what the model says once it has asked us something, until the next prompt.
@@ -21,13 +21,13 @@ _MAX_CALL_CHARS = {"plan": 6_000, "command": 600, "edit": 400}
 _MAX_ARGUMENT_CHARS = 200
 # Longer than any secret, so that one cut by the first, rough shortening is dropped by the second.
 _MARGIN = 8_000
+_GAP = "\n…\n"
 
 _OWN_TOOL = re.compile(r"knowledge[-_]graph_|^kg_")
 _OWN_PROGRAMS = ("kg", "knowledge-graph")
 _LAUNCHER = re.compile(r"^(?:ba)?sh .*/scripts/kg$")
 _SECRETS_FILE = re.compile(r"(?:^|[/\\])(?:\.env[\w.-]*|[^/\\]*\.(?:env|pem|key)|\.netrc)$")
 _REMOVED_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 def kept(project: Project, start: str, turns: Iterable[Turn]) -> Iterator[Turn]:
@@ -60,12 +60,8 @@ def kept(project: Project, start: str, turns: Iterable[Turn]) -> Iterator[Turn]:
 
 def safe(text: str, limit: int) -> str:
     """`text` masked, with its middle left out if it is longer than `limit`."""
-    rough = _COLOUR.sub("", _encodable(_ends(text, limit + 2 * _MARGIN)))
-    return _ends(masking.mask(rough).strip(), limit)
-
-
-def _ends(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n…\n{text[-(limit // 2) :]}"
+    rough = tokens.uncoloured(_encodable(tokens.ends(text, limit + 2 * _MARGIN, _GAP)))
+    return tokens.ends(masking.mask(rough).strip(), limit, _GAP)
 
 
 def _encodable(text: str) -> str:

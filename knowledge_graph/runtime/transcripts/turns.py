@@ -1,9 +1,12 @@
 """What a session is made of, whichever host ran it."""
 
 import os
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from knowledge_graph.runtime.commands import diagnostics, runs
+from knowledge_graph.runtime.fields import first_text, mapping, mappings, text
+from knowledge_graph.runtime.session.signals import typed
 
 Role = Literal["user", "assistant", "tool"]
 Action = Literal["", "command", "read", "edit", "plan", "other"]
@@ -46,6 +49,12 @@ class Turn(NamedTuple):
     error: str = ""
     folder: str = ""  # where a command ran
     restart: int = 0  # on a prompt: the byte from which reading gives this turn and all later ones
+
+
+def spoken(role: Role, words: str, time: float, restart: int = 0) -> Iterator[Turn]:
+    """The turn for a message, unless it is blank or a host put it into the user's mouth."""
+    if said := typed(words) if role == "user" else words.strip():
+        yield Turn(role, said, time, restart=restart)
 
 
 def tool_call(tool: str, arguments: object, time: float, folder: str) -> Turn:
@@ -106,45 +115,3 @@ def _plan(given: dict[str, Any]) -> str:
         for step in mappings(given.get("todos") or given.get("plan"))
     ]
     return "\n".join(steps) or first_text(given, "plan", "subject")
-
-
-# No host promises a format, so every field is taken through one of these.
-
-
-def text(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def first_text(fields: dict[str, Any], *keys: str) -> str:
-    return next(filter(None, (text(fields.get(key)) for key in keys)), "")
-
-
-def blocks(content: object) -> list[dict[str, Any]]:
-    """A message's content, which is a list of blocks or else plain text."""
-    return [{"type": "text", "text": content}] if isinstance(content, str) else mappings(content)
-
-
-def text_in(content: object) -> str:
-    return "\n".join(filter(None, (text(block.get("text")) for block in blocks(content))))
-
-
-def seconds(value: object) -> float:
-    """An ISO 8601 time or a count of milliseconds, as seconds; 0 for anything else."""
-    from datetime import datetime
-
-    try:
-        if isinstance(value, (int, float)):
-            found = value / 1000
-        else:
-            found = datetime.fromisoformat(text(value)).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0
-    return found if 0 < found < 1e10 else 0
