@@ -48,9 +48,8 @@ def repaired(project: Project, turns: Iterable[Turn]) -> Iterator[Lesson]:
         for problem in diagnostics.problems(tree.portable(project, repair.failure.error))[:1]:
             if repair.files and problem.text.startswith(_TYPOS):
                 continue
-            command = tokens.shorten(repair.command, 25)
-            error = tokens.shorten(problem.text, 50).replace("`", "'")
-            text = tree.portable(project, f"If `{command}` fails with `{error}` → {repair.remedy}")
+            error, command = tokens.shorten(problem.text, 50), tokens.shorten(repair.command, 25)
+            text = tree.portable(project, recurring_errors.rule_text(error, repair.remedy, command))
             # With the id that hooks give it, an error is one candidate whoever saw it.
             fixed = module_of(repair.files[0]) if repair.files else ROOT_MODULE
             key = solutions.key_of(problem.message)

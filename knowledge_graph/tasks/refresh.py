@@ -30,7 +30,7 @@ STEPS: tuple[tuple[str, index.Part], ...] = (
     ("Checking rules against the code", marking.PART),
     ("Looking for rules in history", proposals.HISTORY),
     ("Looking for solved errors that recur", recurring_errors.PART),
-    ("Looking for failures that recur", proposals.FAILURES),
+    ("Looking for failures that recur", recurring_errors.FAILURES),
     ("Reading packs", offers.PART),
     ("Reading past sessions", steps.READING),
     ("Learning from past sessions", steps.HARVESTING),

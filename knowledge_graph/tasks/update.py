@@ -9,11 +9,11 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import candidates
 from knowledge_graph.freshness import anchoring, decay
 from knowledge_graph.graph import stated, superseding
-from knowledge_graph.lifecycle import anchor_upkeep, entry_actions, ledger
+from knowledge_graph.lifecycle import anchor_upkeep, entry_actions, ledger, recurring_errors
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.mining import backtest, cochange, sequences
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.tasks import init, mined_rules, proposals, refresh
+from knowledge_graph.tasks import init, mined_rules, refresh
 from knowledge_graph.tasks.mined_rules import Finding
 
 MAX_DOUBTFUL = 5
@@ -52,7 +52,7 @@ def update(project: Project, dry_run: bool = False) -> Report:
         now = time.time()
         doubtful.sort(key=lambda each: -candidates.describe(each.candidate, now)["score"])
         _propose(book, doubtful[:MAX_DOUBTFUL], {each.candidate.entry.id for each in strong})
-        for failure in proposals.from_failures(project):
+        for failure in recurring_errors.from_failures(project):
             entry_actions.offer(book, failure)
         waiting = candidates.by_score(book.waiting())
         report = init.finish(book, rules, dry_run)
