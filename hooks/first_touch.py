@@ -17,7 +17,6 @@ from .context import rule_key
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
-    from typing import Any
 
     from knowledge_graph.runtime.knowledge.rules import Rule
     from knowledge_graph.runtime.project import Project
@@ -77,7 +76,9 @@ def _unloaded_nodes(
     return {m: [n for n in found if ("node", n) not in context.seen] for m, found in nodes.items()}
 
 
-def _related(subject: str, above: list[str], likely: list[Any]) -> dict[str, list[str]]:
+def _related(
+    subject: str, above: list[str], likely: list[predict.Prediction]
+) -> dict[str, list[str]]:
     """Titles, each with the modules whose prohibitions go under it."""
     sources = {}
     related = [each for each in likely if each["path"] not in above]
@@ -128,7 +129,9 @@ def _is_named(path: str, module: str, told: str) -> bool:
     return any(f"`{name}`" in changing for name in (path, path.removeprefix(f"{module}/")))
 
 
-def _companions(context: Context, checkout: Project, subject: str, likely: list[Any]) -> Section:
+def _companions(
+    context: Context, checkout: Project, subject: str, likely: list[predict.Prediction]
+) -> Section:
     evidence = {
         each["path"]: predict_evidence.about(subject, each["evidence"].partition("; ")[0])
         for each in likely

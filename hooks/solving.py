@@ -1,8 +1,4 @@
-"""Pairing each failure with the edits that ended it, and saying so when it comes back.
-
-A session's trail holds its unsolved failures, `{"errors", "runs" or "path"}`, and the edits made
-since, `{"path", "how"}`, in order.
-"""
+"""Pairing each failure with the edits that ended it, and saying so when it comes back."""
 
 from __future__ import annotations
 
@@ -17,8 +13,8 @@ from knowledge_graph.runtime.text import masking
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
+    from knowledge_graph.runtime.agentstate import Step
     from knowledge_graph.runtime.commands.diagnostics import Problem
     from knowledge_graph.runtime.guard.hunks import Hunk
     from knowledge_graph.runtime.guard.solutions import Error
@@ -26,8 +22,6 @@ if TYPE_CHECKING:
     from .context import Context
     from .edits import Changes
     from .facts import Failure
-
-    Step = dict[str, Any]
 
 # After this long, or this many files, nobody can tell which edit it was.
 _PATIENCE_SECONDS = 3 * 3600
@@ -72,7 +66,8 @@ def _edited(context: Context, changes: Changes, written: list[str]) -> None:
         telling = sorted(hunks, key=lambda hunk: any(map(str.strip, hunk.removed + hunk.added)))
         latest = {hunk.path: hunk for hunk in telling}
         hows = dict.fromkeys(written, "edited") | {p: _how(hunk) for p, hunk in latest.items()}
-    steps = [{"path": p, "how": how} for p, how in hows.items() if not filekinds.is_generated(p)]
+    sources = [path for path in hows if not filekinds.is_generated(path)]
+    steps: list[Step] = [{"path": path, "how": hows[path]} for path in sources]
     if steps:
         context.trail.add(*steps)
         _settle(context, lambda failure: failure.get("path") in hows)

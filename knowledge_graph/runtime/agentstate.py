@@ -13,11 +13,22 @@ from knowledge_graph.runtime import events, jsonio, localfiles
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+    from typing import Any, TypedDict
 
+    from knowledge_graph.runtime.guard.solutions import Error
     from knowledge_graph.runtime.project import Project
 
     Key = tuple[str, ...]
+
+    class Step(TypedDict, total=False):
+        """A failure has `errors`, and `runs` or `path`. An edit has `path` and `how`."""
+
+        t: int
+        errors: list[Error]
+        runs: list[list[str]]
+        path: str
+        how: str
+
 
 FOLDER = "agents"
 
@@ -101,16 +112,17 @@ class Trail:
     def is_open(self) -> bool:
         return os.path.exists(self._path)
 
-    def add(self, *steps: dict[str, Any]) -> None:
+    def add(self, *steps: Step) -> None:
         self._project.make_data_folder(FOLDER)
         now = {"t": int(time.time())}
-        localfiles.append_lines(self._path, [jsonio.dumps(now | step) for step in steps])
+        localfiles.append_lines(self._path, [jsonio.dumps({**now, **step}) for step in steps])
 
-    def steps(self) -> list[dict[str, Any]]:
+    def steps(self) -> list[Step]:
         lines = localfiles.read(self._path, _TRAIL_BYTES).splitlines()
-        return [step for step in map(localfiles.parse_object, lines) if "t" in step]
+        found: Iterable[Any] = map(localfiles.parse_object, lines)
+        return [step for step in found if "t" in step]
 
-    def replace(self, steps: list[dict[str, Any]]) -> None:
+    def replace(self, steps: list[Step]) -> None:
         if steps:
             localfiles.replace(self._path, "".join(jsonio.dumps(step) + "\n" for step in steps))
         elif self.is_open():
