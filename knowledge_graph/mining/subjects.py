@@ -1,6 +1,12 @@
-"""What a commit's subject and author say about it."""
+"""What kind of commit this is, by its message, its author and its files."""
 
 import re
+from collections.abc import Sequence
+
+from knowledge_graph.mining import fix_signs
+from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.guard import fingerprints
+from knowledge_graph.runtime.guard.hunks import Hunk
 
 _ROUTINE = re.compile(
     r"\bdeps(?:-dev)?\b|\bdependenc(?:y|ies)\b.*\b(?:to|from) v?\d|\bbump(?:s|ed)?\b|\bunpin\b"
@@ -11,19 +17,17 @@ _ROUTINE = re.compile(
 )
 _BOT = re.compile(r"\[bot\]|^(?:bot|renovate|dependabot)\b|[-_.]bot@")
 _REVERT = re.compile(r"^(?:[\w/(), -]{1,40}: ?)?revert\b", re.IGNORECASE)
-_FIX = re.compile(
-    r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|revert(?:s|ed)?|bug|regression|crash(?:es)?|leaks?|panic"
-    r"|deadlock|segfault|overflow|race|vulnerability|cve-\d+|prevent|guard against)\b"
-    r"|修复|修正|回滚",
-    re.IGNORECASE,
-)
+_TICKET = re.compile(r"^(?:[\[(]?(?:(?!cve|bug|defect)[a-z][a-z\d]+-|#)\d+[\])]?[\s:,|-]*)+")
+_AREA = re.compile(r"^(?:\[[^\]]{1,30}\]:? ?|[\w./,()!+-]{1,40}: )+")
+_FIX_TYPE = re.compile(r"\W*(?:bug|(?:bug|hot)?fix)\s*[(:!\]]")
 _NO_BUG = re.compile(
-    r"^\W*(?:docs?|tests?|style|chore|ci|build|feat|refactor|perf)\s*[(:!\]]|\(deps\)"
+    r"^\W*(?:docs?|tests?|style|chore|ci|build(?=\()|feat|feature|refactor|perf)\s*[(:!\]]"
+    r"|^(?:📝|✨|🎨|♻|✅|⚡|💚|🚨|✏|:(?:memo|sparkles|art|recycle|zap|green_heart|pencil2):)"
     r"|\bfix\w*\W+(?:\w+\W+){0,2}?(?:typos?|spelling|grammar|wording|lint\w*|clippy|mypy|flake8"
-    r"|formatting|style|indent\w*|whitespace|comments?|docs?|docstrings?|warnings?|tests?"
-    r"|typing|type (?:hints?|errors?)|annotations?|findings?)\W*(?:$|in\b|and\b|for\b|\(?#)"
-    r"|\btypos?\b",
-    re.IGNORECASE,
+    r"|formatting|style|indent\w*|white ?space|comments?|docs?|docstrings?|document\w+ion|warnings?"
+    r"|tests?|ci|examples?|typing|type (?:hints?|errors?)|annotations?|findings?)"
+    r"(?: issues?| errors?)?\W*(?:$|in\b|on\b|and\b|for\b|\(?#)"
+    r"|\(deps\)|\btypos?\b|\bcompiler warnings?\b|\bflak(?:y|iness)\b|错别字|опечат|tippfehler"
 )
 _COSMETIC = re.compile(
     r"^(?:docs?|style|ci|chore|tests?)\b[:(]|\b(?:typos?|spelling|lint\w*|clippy|formatting)\b",
@@ -44,6 +48,27 @@ def is_cosmetic(subject: str) -> bool:
     return bool(_COSMETIC.search(subject))
 
 
-def is_fix(subject: str) -> bool:
-    """Whether a commit says that it mends or reverts behaviour, and not spelling or style."""
-    return bool(_FIX.search(subject)) and not (_NO_BUG.search(subject) or is_routine(subject))
+def is_fix(
+    subject: str, body: str = "", paths: Sequence[str] = (), changed: Sequence[Hunk] = ()
+) -> bool:
+    """Whether a commit mends or reverts what is shipped, and not tests, docs, style or speed.
+
+    `paths` are all the files that it touched. The more that is given, the better the verdict.
+    """
+    subject = _TICKET.sub("", subject.lower())
+    if _NO_BUG.search(subject) or (paths and not any(map(filekinds.is_shipped, paths))):
+        return False
+    if _FIX_TYPE.match(subject):
+        return True
+    shipped = [hunk for hunk in changed if filekinds.is_shipped(hunk.path)]
+    if is_routine(subject) or (shipped and all(map(_only_comments, shipped))):
+        return False
+    if is_revert(subject):
+        return True
+    points = fix_signs.in_title(_AREA.sub("", subject))
+    points += fix_signs.in_body(body) + fix_signs.in_changelog(paths, changed)
+    return points + fix_signs.in_shape(paths, shipped) >= fix_signs.ENOUGH
+
+
+def _only_comments(hunk: Hunk) -> bool:
+    return not any(map(fingerprints.of, (*hunk.removed, *hunk.added)))

@@ -16,6 +16,15 @@ _CHANGELOG_FOLDERS = _set(
     ".changeset .changes changelog changelog.d changelogs newsfragments release-notes releasenotes"
 )
 _PROSE = _set("md mdx rst txt adoc")
+_ASIDE_FOLDERS = _set(
+    "doc docs example examples samples bench benches benchmarks fixtures __fixtures__ __mocks__"
+    " .github .circleci .buildkite"
+)
+_ASIDE_FILES = _set(
+    "readme license licence copying authors thanks contributors notice todo codeowners .gitignore"
+    " .gitattributes .mailmap .editorconfig .travis.yml .gitlab-ci.yml .cirrus.yml appveyor.yml"
+    " azure-pipelines.yml .pre-commit-config.yaml tox.ini noxfile.py"
+)
 _GENERATED_FOLDERS = _set("dist generated __generated__ __snapshots__ __pycache__ .next _build")
 _GENERATED_MARKS = (".min.", ".generated.", "_generated.", ".gen.", ".pb.", "_pb2.", "_pb2_grpc.")
 _GENERATED_ENDINGS = (".map", ".snap", ".g.dart", ".freezed.dart", ".designer.cs", ".y.go")
@@ -74,6 +83,20 @@ def is_noise(path: str) -> bool:
     """Whether a change to this file says nothing about the code: a tool or a routine made it."""
     is_routine = is_lock_file(path) or is_changelog(path)
     return is_routine or is_generated(path) or is_vendored(path) or is_binary(path)
+
+
+def is_prose(path: str) -> bool:
+    name = _parts(path)[1]
+    is_build_file = name == "cmakelists.txt" or name.startswith(("requirements", "constraints"))
+    return name.rpartition(".")[2] in _PROSE and not is_build_file
+
+
+def is_shipped(path: str) -> bool:
+    """Whether the file is part of the product or builds it: no test, doc, example or CI job."""
+    folders, name = _parts(path)
+    # Further down, such a name is more often a package, as in `com/example`.
+    is_aside = name in _ASIDE_FILES or not _ASIDE_FOLDERS.isdisjoint(folders[:2])
+    return not (is_aside or is_prose(path) or is_test(path) or is_changelog(path))
 
 
 def stem(path: str) -> str:

@@ -1,0 +1,122 @@
+"""The signs that a commit corrects behaviour, and those that it does something else.
+
+Each function gives points. `subjects.is_fix` adds them up, and wants ENOUGH.
+"""
+
+import re
+from collections.abc import Sequence
+
+from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.guard.hunks import Hunk
+
+ENOUGH = 2
+
+_BODY_LENGTH = 1500
+_SMALL_CHANGE = 15
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SAYS_FIX = re.compile(
+    r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bugs?|revert(?:s|ed)?|regression|cve-\d+|defect"
+    r"|prevent(?:s|ed)?|guard against|unbreak|repair(?:s|ed)?|work[- ]?around"
+    # Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish, Russian and others
+    r"|arregl\w+|corr[ei]g\w+|correcci[oó]n|corre[cç][aã]o|consert\w+|soluciona\w*|correctif"
+    r"|r[ée]par(?:e|é|er|ation)|corrett[oa]|correzione|risolt[oa]|beh[eo]b\w+|fehler\w*|gefixt"
+    r"|korrigiert?|opgelost|napraw\w+|popraw(?:ka|iono)|oprav[ae]\w*|düzelt\w+|perbaik\w+|sửa"
+    r"|исправ\w+|(?:по)?фикс(?:ил\w*|ы)?|почин\w+|виправ\w+)\b"
+    r"|修复|修復|修正|回滚|解决|不具合|バグ|버그|(?:오류|에러|문제) ?(?:수정|해결)"
+    r"|🐛|🚑|🩹|🔒|⏪|:(?:ambulance|adhesive_bandage|lock|rewind):"
+)
+_FAULTS = _set(
+    "crash crashes crashed crashing segfault segfaults leak leaks leaked leaking panic panics"
+    " deadlock deadlocks hang hangs hanging overflow overflows underflow race racy vulnerability"
+    " corrupt corrupted corruption uninitialized uninitialised unsound wrong wrongly incorrect"
+    " incorrectly erroneous erroneously mistakenly accidentally broke broken breakage buggy bogus"
+    " regressed misbehaving spurious spuriously stuck npe xss"
+)
+_PUT_RIGHT = _set("properly correctly correct corrected corrects proper")
+_CAUTION = _set(
+    "don't dont doesn't not never avoid avoids handle handles ensure ensures sure must only always"
+    " check missing restore respect honor honour preserve reject ignore skip escape quote reset"
+    " stop tolerate invalid failure failures fail fails failed failing forgot again also even"
+    " patch regardless compatibility compatible"
+)
+_CONDITIONS = _set("when if unless before after during without")
+_TROUBLE = _set(
+    "bug bugs fix fixes fixed regression fail fails failed failing failure failures problem"
+    " problems caused causing causes breaks unexpected unexpectedly forgot missed mistake"
+    " traceback workaround invalid infinite properly correctly unfortunately spotted"
+)
+_FAULT_PHRASE = re.compile(
+    r"use.after.free|double.free|null (?:pointer|deref)|out.of.bounds|off.by.one|infinite loop"
+    r"|division by zero|undefined behaviou?r|(?:build|compil\w+|link\w*) (?:error|fail)"
+    r"|(?:n't|not|no longer|never) (?:work|compile|build)|works? again|[a-z]{3}error\b"
+    r"|\b(?:so (?:that )?\w+|to|made? \w+) works? (?:on|with|in|when)\b"
+)
+_OTHER_WORK = re.compile(
+    r"^(?:add(?:s|ed|ing)?|new|support|implement\w*|introduc\w+|expose|export|provide|initial"
+    r"|renam\w+|mov(?:e[sd]?|ing)|extract|split|merge|deprecat\w+|document\w*|explain|clarify)\b"
+    r"|\b(?:refactor\w*|clean(?:ed)?[- ]?ups?|tidy|simplif\w+|unused|redundant|unnecessary|dead"
+    r"|speed(?:s? ?up)?|faster|perf|performance|optimi[sz](?:e[sd]?|ation)|wording|warnings?)\b"
+)
+_REPORT = re.compile(
+    r"^(?:bug|reported[- ]by|regression)\b|\bregress\w+ (?:since|from|in|by)\b"
+    r"|\bcve-\d|\b(?:reported|pointed out|found) (?:by|that|a|an)\b|^fixes: [0-9a-f]{8}",
+    re.MULTILINE,
+)
+_FIXES_ISSUE = re.compile(r"\bfix(?:e[sd])?:? +(?:issue )?(?:\S*#|https?://|gh-|[a-z]+-)\S*\d")
+_CLOSES_ISSUE = re.compile(r"\b(?:resolve[sd]?|close[sd]?):? +\S*\d")
+_TEMPLATE = re.compile(r"<!--.*?-->|^\s*[-*] \[ \].*?$", re.DOTALL | re.MULTILINE)
+# A squashed pull request lists its commits, and those fix the request itself.
+_SQUASHED = re.compile(r"^\* .*", re.MULTILINE)
+_WORD = re.compile(r"[a-z']+")
+
+_FIX_FRAGMENT = re.compile(r"[./_-](?:bug|bugfix|fix|fixed|security)(?:[./]|$)", re.IGNORECASE)
+_FIX_ENTRY = re.compile(r"\W*(?:\w+: )?(?:bug ?)?(?:fix(?:e[sd])?|security)\b", re.IGNORECASE)
+
+
+def in_title(title: str) -> int:
+    """`title` is a subject in lower case, less its ticket key and its area."""
+    words = _WORD.findall(title)
+    points = 0
+    if said := _SAYS_FIX.search(title):
+        is_main_verb = not said.start() or title[: said.start()].endswith(" and ")
+        points = 2 * ENOUGH if is_main_verb else ENOUGH + 1
+    elif (_FAULTS | _PUT_RIGHT).intersection(words) or _FAULT_PHRASE.search(title):
+        points = ENOUGH
+    elif not _CAUTION.isdisjoint(words):
+        points = 1 + (not _CONDITIONS.isdisjoint(words))
+    if _CLOSES_ISSUE.search(title) or _REPORT.search(title):
+        points += 1
+    return points - ENOUGH * bool(_OTHER_WORK.search(title))
+
+
+def in_body(body: str) -> int:
+    text = _TEMPLATE.sub("", body[:_BODY_LENGTH].lower())
+    points = ENOUGH * bool(_REPORT.search(text) or _FIXES_ISSUE.search(text))
+    prose = _FIXES_ISSUE.sub("", _SQUASHED.sub("", text))
+    words = set(_WORD.findall(prose))
+    faults = len(words & _FAULTS) + bool(_FAULT_PHRASE.search(prose))
+    hints = len(words & _TROUBLE) + ("follow-up to" in prose)
+    return min(points + min(2 * faults + hints, ENOUGH), ENOUGH + 1)
+
+
+def in_changelog(paths: Sequence[str], changed: Sequence[Hunk]) -> int:
+    """An entry that says "fixed", stands under such a heading, or has such a file name."""
+    if any(_FIX_FRAGMENT.search(path) and filekinds.is_changelog(path) for path in paths):
+        return 2 * ENOUGH
+    for hunk in changed:
+        if hunk.added and filekinds.is_changelog(hunk.path):
+            headings = [line for line in hunk.around[:3] if line.startswith("#")]
+            if any(map(_FIX_ENTRY.match, [*headings[-1:], *hunk.added])):
+                return ENOUGH
+    return 0
+
+
+def in_shape(paths: Sequence[str], shipped: Sequence[Hunk]) -> int:
+    """A few lines of code that come with a test."""
+    size = sum(len(hunk.added) + len(hunk.removed) for hunk in shipped)
+    return int(0 < size <= _SMALL_CHANGE and any(map(filekinds.is_test, paths)))

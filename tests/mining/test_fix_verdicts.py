@@ -1,0 +1,97 @@
+"""Which commits count as fixes."""
+
+import pytest
+
+from knowledge_graph.mining.subjects import is_fix
+from knowledge_graph.runtime.guard.hunks import Hunk
+
+CODE = ["src/pool.py"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "fix(pool): close idle sockets",
+        "fix: bump the retry count",
+        "pool: report the correct size",
+        "Don't close the socket when it is shared",
+        "🐛 Close idle sockets",
+        ":ambulance: Close idle sockets",
+        "PAY-1412: fix rounding",
+        "[PAY-1412] Wrong total on refunds",
+        "BUG-77 Round half to even",
+        "Corrige el redondeo",
+        "Rundungsfehler behoben",
+        "Исправлено округление",
+        "修复金额舍入",
+        "丸め処理の不具合",
+        'Revert "Cache the total"',
+    ],
+)
+def test_a_subject_can_tell_a_fix(subject):
+    assert is_fix(subject, paths=CODE)
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "Fix typo in the pool",
+        "PAY-1412: docs: fix the link",
+        "PAY-1413 Add refunds",
+        "✨ Prevent double payment",
+        "Add a bug report command",
+        "pool: fix compiler warning on arm",
+        "Bump left-pad from 1.0 to 1.1 to fix a crash",
+        "Remove unused prefix",
+        "修正错别字",
+    ],
+)
+def test_other_work_is_no_fix(subject):
+    assert not is_fix(subject, paths=CODE)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Fixes #412",
+        "Fixes PAY-1412",
+        "Reported-by: A User",
+        "Regression since 8.1.",
+        "The last socket was leaked.",
+    ],
+)
+def test_a_body_can_tell_a_fix(body):
+    assert not is_fix("pool: close sockets in order", paths=CODE)
+    assert is_fix("pool: close sockets in order", body, CODE)
+
+
+@pytest.mark.parametrize(
+    "body", ["Closes #412", "* fix lint\n\n* fix the broken import", "- [ ] Bug fix (a crash)"]
+)
+def test_what_every_pull_request_says_is_no_sign(body):
+    assert not is_fix("pool: close sockets in order", body, CODE)
+
+
+def test_a_feature_that_closes_its_request_is_no_fix():
+    assert not is_fix("pool: add a size limit", "Fixes #412", CODE)
+
+
+@pytest.mark.parametrize("path", ["tests/test_pool.py", "docs/conf.py", ".github/workflows/ci.yml"])
+def test_a_fix_touches_what_is_shipped(path):
+    assert not is_fix("Fix the timeout", paths=[path])
+    assert is_fix("Fix the timeout", paths=[path, "CMakeLists.txt"])
+
+
+def test_mending_a_comment_is_no_fix():
+    comment = Hunk("src/pool.py", ["# in seconds"], ["# in minutes"])
+    assert not is_fix("Fix the timeout", "", CODE, [comment])
+
+
+def test_a_changelog_can_tell_a_fix():
+    def verdict(heading):
+        entry = Hunk("CHANGELOG.md", added=["- Sockets close in order."], around=[heading, ""])
+        return is_fix("Close sockets in order", "", [*CODE, entry.path], [entry])
+
+    assert verdict("### Fixed")
+    assert not verdict("### Added")
+    assert is_fix("Close sockets in order", paths=[*CODE, "changelog.d/412.bugfix.rst"])
