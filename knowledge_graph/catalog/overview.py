@@ -9,7 +9,7 @@ from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index, journal
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime import localfiles
-from knowledge_graph.runtime.knowledge.rules import INDEX_PATH
+from knowledge_graph.runtime.knowledge.rules import INDEX_PATH, is_local
 from knowledge_graph.runtime.project import LAUNCHER, Project
 from knowledge_graph.runtime.text import tokens
 
@@ -30,7 +30,7 @@ ORDER BY prohibitions = 0, length(nodes.path) - length(replace(nodes.path, '/', 
 
 def text(db: sqlite3.Connection) -> str:
     """Empty if there are no nodes."""
-    lines = [_line(row) for row in db.execute(_NODES)]
+    lines = [_line(row) for row in db.execute(_NODES) if not is_local(row["path"])]
     if not lines:
         return ""
     shown = tokens.fitting(lines, BUDGET - tokens.estimate(_HEADING + _more(len(lines))))

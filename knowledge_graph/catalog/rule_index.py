@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from knowledge_graph.core import index, memo
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.entries import nodes
+from knowledge_graph.entries import local_files, nodes
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.packs import layout, verified_files
 from knowledge_graph.runtime import localfiles
@@ -85,7 +85,8 @@ def problems(db: sqlite3.Connection) -> list[str]:
 @memo.once
 def _stamps(project: Project) -> dict[str, str]:
     # SQLite cannot store a name that is not valid Unicode.
-    paths = (path for path in nodes.paths(project) if printable(path) == path)
+    found = (*nodes.paths(project), *local_files.paths(project))
+    paths = (path for path in found if printable(path) == path)
     return {path: localfiles.stamp(project.path(path)) for path in paths}
 
 
@@ -143,9 +144,12 @@ def _read(project: Project, path: str, others: dict[str, str]) -> _Contents:
     from knowledge_graph.documents import blocks
     from knowledge_graph.entries import parser, scopes  # markdown-it loads slowly.
 
+    is_local = rules.is_local(path)
+    if is_local and local_files.is_foreign(project, path):
+        return _Contents(problem=f"{path} came with the repository, so it is no local rule.")
     try:
         text = nodes.load(project, path).readable
-        holder = nodes.followed(project, path, text)
+        holder = path if is_local else nodes.followed(project, path, text)
         modules = scopes.modules_of(path, text)
     except UserError as error:
         return _Contents(problem=str(error))

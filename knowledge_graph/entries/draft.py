@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from knowledge_graph.core import changes
 from knowledge_graph.core.changes import Change
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import TextFile
-from knowledge_graph.entries import nodes, placement, scopes
+from knowledge_graph.entries import local_files, nodes, placement, scopes
 from knowledge_graph.entries.editor import Editor
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.runtime.project import Project, module_of
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
 
 
 class Draft:
@@ -27,6 +29,17 @@ class Draft:
         self._after[path] = editor.text
         return path
 
+    def add_local(self, rule: Entry, modules: Sequence[str]) -> str:
+        """Like `add`, for a local rule. It takes the place of an earlier one with its id."""
+        self.project.make_data_folder(rules.LOCAL_FOLDER)
+        path = local_files.path_of(self.project, rule.id)
+        if local_files.is_foreign(self.project, path):
+            raise UserError(f"{path} came with the repository. Nothing was saved: remove it first.")
+        editor = Editor("", path)
+        editor.add(rule, "" if tuple(modules) == (ROOT_MODULE,) else scopes.front_matter(modules))
+        self.write(path, editor.text)
+        return path
+
     def replace(self, rule: Entry) -> None:
         editor = self._editor(rule.path)
         editor.replace(rule)
@@ -35,6 +48,9 @@ class Draft:
     def remove(self, rule: Entry) -> None:
         """A file goes with its last rule, if all that is left is the lines we opened it with."""
         editor = self._editor(rule.path)
+        if rule.is_local:
+            self._after[rule.path] = None
+            return
         editor.remove(rule.id)
         left = TextFile(editor.text).readable
         title = placement.title(module_of(rule.path))
@@ -62,7 +78,8 @@ class Draft:
         return found
 
     def diff(self) -> str:
-        return "\n".join(change.diff for change in self.changes())
+        """Of the files that git would show."""
+        return "\n".join(each.diff for each in self.changes() if not rules.is_local(each.path))
 
     def save(self, removing: Sequence[str] = ()) -> None:
         """`removing` names local files that go in the same step."""

@@ -7,8 +7,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypedDict, cast
 
+from knowledge_graph.runtime.knowledge import rules
+
 Kind = Literal["rule", "note"]
-Status = Literal["candidate", "admitted", "withdrawn"]
+# local: only in the reports of `remember` and `review`. In the index a local rule is admitted.
+Status = Literal["candidate", "admitted", "withdrawn", "local"]
 Section = Literal["prohibition", "when-changing", "convention"]
 # prose: found in the user's own text. stated: a person asked for it. The rest were inferred.
 Origin = Literal["prose", "stated", "history", "conversation", "failure"]
@@ -56,6 +59,11 @@ class Entry:
     def headline(self) -> str:
         """All of a rule, or the title of a note."""
         return self.text.partition("\n")[0]
+
+    @property
+    def is_local(self) -> bool:
+        """In force like an admitted rule, but for this person alone."""
+        return self.kind == "rule" and rules.is_local(self.path)
 
     def as_json(self) -> EntryJson:
         plain = asdict(self) | {"digest": self.digest, "evidence": list(self.evidence)}

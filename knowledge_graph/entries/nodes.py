@@ -11,6 +11,8 @@ from knowledge_graph.runtime.knowledge.rules import (
     INDEX_PATH,
     NODE_NAMES,
     RULES_FOLDER,
+    is_local,
+    is_local_file,
 )
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
 
@@ -32,7 +34,7 @@ def paths(project: Project) -> list[str]:
 
 def module_of_node(path: str) -> str:
     at_root = path == _ROOT_ALTERNATIVE or path.startswith(f"{RULES_FOLDER}/")
-    return ROOT_MODULE if at_root else module_of(path)
+    return ROOT_MODULE if at_root or is_local(path) else module_of(path)
 
 
 def resolve(project: Project, path: str) -> str:
@@ -46,7 +48,7 @@ def resolve(project: Project, path: str) -> str:
 
 
 def load(project: Project, path: str) -> files.TextFile:
-    real = project.path(resolve(project, path))
+    real = path if is_local_file(project, path) else project.path(resolve(project, path))
     if os.path.lexists(project.path(path)) and not os.path.isfile(real):
         raise UserError(f"{path} is not a file, or is a link to nothing.")
     return files.read_text(real, path)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import nodes
-from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
+from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER, is_local
 from knowledge_graph.runtime.project import ROOT_MODULE
 
 _WHOLE_FOLDER = re.compile(r"(?:\./)?((?:[^*?\[{\\]|\\.)+)/(?:\*\*/\*|\*\*|\*)?")
@@ -19,7 +19,7 @@ def modules_of(path: str, text: str) -> list[str]:
     """The modules that a node is about: its own, or those that a rule file names in whole."""
     # Not parsed as YAML: hosts accept a bare `**/*.ts`, which YAML takes for an alias.
     listed = _PATHS_KEY.search(frontmatter.split_as_hosts(text)[0])
-    if not (listed and path.startswith(f"{RULES_FOLDER}/")):
+    if not (listed and (path.startswith(f"{RULES_FOLDER}/") or is_local(path))):
         return [nodes.module_of_node(path)]
     patterns = [each for line in _PATTERN_LINE.findall(listed[0]) for each in _patterns(line)]
     folders = filter(None, map(_WHOLE_FOLDER.fullmatch, patterns))

@@ -6,8 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypedDict, cast
 
+from knowledge_graph.catalog import rule_index
+from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import candidates, checks, markup, nodes, prose, scopes, similar
+from knowledge_graph.entries import (
+    candidates,
+    checks,
+    local_files,
+    markup,
+    nodes,
+    prose,
+    scopes,
+    similar,
+)
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry, EntryJson, Section, new_id
 from knowledge_graph.freshness import anchors, choosing
@@ -15,7 +26,7 @@ from knowledge_graph.guard import proof
 from knowledge_graph.lifecycle import ledger, note_files
 from knowledge_graph.lifecycle.entry_messages import Saved, Stored
 from knowledge_graph.lifecycle.ledger import Ledger
-from knowledge_graph.runtime import events
+from knowledge_graph.runtime import events, localfiles
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, module_of
 
 _REWORDED = "reworded"
@@ -42,8 +53,9 @@ def remember(
     replaces: str = "",
     meta: Mapping[str, str] | None = None,
     places: Sequence[str] = (),
+    local: bool = False,
 ) -> Saved:
-    """Save a rule about the modules of `paths`: admitted, or else as a candidate.
+    """Save a rule about the modules of `paths`: admitted, `local`, or as a candidate.
 
     `places` name the code to anchor it to, as `choosing.typed` reads them.
     The report is the entry, with the `similar` entries that it repeats or contradicts.
@@ -72,6 +84,8 @@ def remember(
         if draft:  # A candidate is reworded in place, so its source does not propose it again.
             entry = replace(entry, id=draft.entry.id)
             wanted = replace(draft, entry=entry, modules=modules, context={_REWORDED: "yes"})
+        if not candidate and (local or (old and old.is_local)):
+            return _save_local(book, wanted)
         return _save(book, wanted, candidate)
 
 
@@ -102,7 +116,7 @@ def offer(book: Ledger, candidate: Candidate) -> bool:
 
 
 def admit(project: Project, ids: Sequence[str]) -> Admitted:
-    """Write candidates into their nodes: all of them, or none."""
+    """Write candidates and local rules into their nodes: all of them, or none."""
     with ledger.opened(project) as book:
         admitted = [_admit(book, entry_id) for entry_id in dict.fromkeys(ids)]
         diff = book.draft.diff()
@@ -111,16 +125,24 @@ def admit(project: Project, ids: Sequence[str]) -> Admitted:
 
 
 def withdraw(project: Project, ids: Sequence[str], reason: str) -> Withdrawn:
-    """Take entries out of use for the whole team, keeping the reason."""
+    """Take entries out of use for the whole team, keeping the reason. A local rule just ends."""
     reason = checks.one_line(reason)
-    if not reason:
-        raise UserError("Give a reason: it tells teammates why the rule must not come back.")
     checks.refuse_secret(reason, "The reason")
     with ledger.opened(project) as book:
+        if not reason and not all(map(book.local, ids)):
+            raise UserError("Give a reason: it tells teammates why the rule must not come back.")
         withdrawn = [_withdraw(book, entry_id, reason) for entry_id in dict.fromkeys(ids)]
         diff = book.draft.diff()
         book.save()
     return {"entries": [entry.as_json() for entry in withdrawn], "diff": diff}
+
+
+def local_rules(project: Project) -> list[EntryJson]:
+    """The latest first."""
+    with index.current(project, rule_index.PART) as db:
+        found = [each for each in rule_index.select(db, "status = 'admitted'") if each.is_local]
+    found.sort(key=lambda each: localfiles.stamp(each.path), reverse=True)
+    return [{**each.as_json(), "status": "local"} for each in found]
 
 
 def module_for(project: Project, path: str) -> str:
@@ -149,7 +171,8 @@ def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Saved:
     entry = wanted.entry
     book.refuse_withdrawn(entry.id)
     if not wanted.replaces and (same := book.stored(entry.id)):
-        if same[0].origin == "prose" or as_candidate or not _adds_to(same[0], entry):
+        is_news = same[0].is_local or _adds_to(same[0], entry)
+        if same[0].origin == "prose" or as_candidate or not is_news:
             checks.commits(book.project, entry.evidence)
             return {**_reported(book, same[0]), "unchanged": True}
         wanted = replace(wanted, replaces=entry.id)
@@ -160,6 +183,28 @@ def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Saved:
         entry = replace(entry, status="candidate")
     else:
         entry = book.admit(wanted)
+    book.save()
+    return {**_reported(book, entry, ignoring=wanted.replaces), "unchanged": False}
+
+
+def _save_local(book: Ledger, wanted: Candidate) -> Saved:
+    """No tracked file changes: a check for one of the team's rules makes a local rule beside it."""
+    entry = wanted.entry
+    book.refuse_withdrawn(entry.id)
+    if wanted.replaces and not book.local(wanted.replaces):
+        raise UserError(
+            f"{wanted.replaces} is the team's rule, so a local one cannot replace it. "
+            "Nothing was saved."
+        )
+    if not wanted.replaces and (same := book.stored(entry.id)):
+        old = book.local(entry.id) or same[0]
+        marks = {key: value for key, value in entry.meta.items() if key != local_files.SAID}
+        if not _adds_to(old, replace(entry, meta=marks)):
+            return {**_reported(book, old), "unchanged": True}
+        if not old.is_local:
+            entry = replace(entry, id=new_id(entry.module, entry.id))
+        wanted = replace(wanted, entry=entry, replaces=entry.id if book.local(entry.id) else "")
+    entry = book.admit(wanted, local=True)
     book.save()
     return {**_reported(book, entry, ignoring=wanted.replaces), "unchanged": False}
 
@@ -180,13 +225,14 @@ def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Stored:
     nearby = [each.entry for each in waiting if each.entry.module == entry.module]
     others = [*book.around(entry.module), *nearby, *book.withdrawn.values()]
     related = similar.report(entry, (each for each in others if each.id != ignoring))
-    return cast(
-        Stored, {**entry.as_json(), "similar": related, **proof.record(book.project, entry)}
-    )
+    told = {"status": "local" if entry.is_local else entry.status, "similar": related}
+    return cast(Stored, {**entry.as_json(), **told, **proof.record(book.project, entry)})
 
 
 def _admit(book: Ledger, entry_id: str) -> Entry:
     book.refuse_withdrawn(entry_id)
+    if local := book.local(entry_id):
+        return book.share(local)
     if waiting := candidates.load(book.project, entry_id):
         return (
             note_files.admit(book, waiting) if waiting.entry.kind == "note" else book.admit(waiting)
@@ -200,6 +246,8 @@ def _admit(book: Ledger, entry_id: str) -> Entry:
 
 
 def _withdraw(book: Ledger, entry_id: str, reason: str) -> Entry:
+    if local := book.local(entry_id):
+        return book.withdraw(local, reason)
     if entry_id in book.withdrawn:
         book.take_out(entry_id)
         return book.withdrawn[entry_id]

@@ -2,11 +2,13 @@
 
 from typing import NotRequired, cast
 
+from knowledge_graph.entries import local_files
 from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.entries.similar import Resemblance
 from knowledge_graph.guard.proof import PatternRecord
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE
 from knowledge_graph.runtime.text import tokens
 
@@ -31,6 +33,8 @@ def place(entry: EntryJson) -> str:
     if entry["status"] == "candidate":
         modules = cast(list[str], entry.get("modules", [entry["module"]]))
         return f"candidate for {_modules(modules)}"
+    if entry["kind"] == "rule" and rules.is_local(entry["path"]):
+        return f"local rule for {_modules([entry['module']])}"
     return f"{entry['path']}:{entry['line']}" if entry["line"] else entry["path"]
 
 
@@ -42,12 +46,26 @@ def headline(entry: EntryJson) -> str:
 def saved(entry: Saved) -> str:
     if entry["status"] == "candidate":
         return f"Kept {entry['id']} for review. It is not used until: kg admit {entry['id']}"
+    if entry["status"] == "local":
+        verb = "Already remembered" if entry["unchanged"] else "Remembered"
+        force = ", and enforced" if entry["meta"].get("enforce") else ""
+        return (
+            f"{verb} for you{force}: {entry['text']} "
+            f"(undo: kg withdraw {entry['id']}; share: kg admit {entry['id']})"
+        )
     if successor := entry["meta"].get(SUPERSEDED):
         return (
             f"{entry['id']} is at {place(entry)}, but {successor} supersedes it. "
             f"To bring it back: kg unlink {successor} {entry['id']}"
         )
     return f"{'Already there:' if entry['unchanged'] else 'Saved'} {entry['id']} at {place(entry)}"
+
+
+def local_rule(entry: EntryJson) -> list[str]:
+    """Its id and place, its text, and the user's words if it has them."""
+    said = entry["meta"].get(local_files.SAID)
+    lines = [f"{entry['id']} {place(entry)}", f"  {entry['text']}"]
+    return [*lines, f'  you said: "{said}"'] if said else lines
 
 
 def resemblance(other: Resemblance) -> str:

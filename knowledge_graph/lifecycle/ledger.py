@@ -1,6 +1,7 @@
 """One change to what a project knows, from taking the lock to bringing the index up to date."""
 
 import getpass
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,16 @@ from functools import cached_property
 from knowledge_graph.catalog import note_catalog, overview, rule_index
 from knowledge_graph.core import index, locks
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import candidates, checks, past, placement, similar, withdrawals
+from knowledge_graph.entries import (
+    candidates,
+    checks,
+    local_files,
+    past,
+    placement,
+    scopes,
+    similar,
+    withdrawals,
+)
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.draft import Draft
 from knowledge_graph.entries.model import Entry
@@ -20,7 +30,8 @@ from knowledge_graph.mining import history
 from knowledge_graph.notes import writing
 from knowledge_graph.packs import layout
 from knowledge_graph.runtime import git
-from knowledge_graph.runtime.project import Project, lineage
+from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 
 
 class Ledger:
@@ -60,6 +71,9 @@ class Ledger:
         """Every copy of an entry in the project's files."""
         return rule_index.select(self.db, "id = ?", entry_id)
 
+    def local(self, entry_id: str) -> Entry | None:
+        return next((each for each in self.stored(entry_id) if each.is_local), None)
+
     def waiting(self) -> list[Candidate]:
         """The candidates as they will be after `save`."""
         kept = [e for e in candidates.load_all(self.project) if e.entry.id not in self._settled]
@@ -97,7 +111,8 @@ class Ledger:
             proof.check(self.project, candidate.entry, candidate.scope)
         self._proposed.append(candidate)
 
-    def admit(self, candidate: Candidate, by: str = "") -> Entry:
+    def admit(self, candidate: Candidate, by: str = "", local: bool = False) -> Entry:
+        """Put a rule in force: for the team, or if `local` for this person alone."""
         candidate, by = self._checked(candidate), by or self.person
         old = self.revisable(candidate.replaces) if candidate.replaces else None
         before = old.meta if old else {}
@@ -116,6 +131,12 @@ class Ledger:
                 path=old.path,
                 evidence=entry.evidence or old.evidence,
             )
+        if local:
+            return self._keep_local(entry, self._scope_of(old) if old else candidate.scope)
+        if old and old.is_local:
+            self._settled.append(candidate.entry.id)
+            return self.share(entry)
+        if old:
             self.draft.replace(entry)
         elif existing := self.stored(entry.id):
             entry = existing[0]
@@ -125,7 +146,27 @@ class Ledger:
         self._settled.append(candidate.entry.id)
         return entry
 
+    def share(self, rule: Entry) -> Entry:
+        """Move a local rule into its node. The user's own words stay behind."""
+        meta = {key: value for key, value in rule.meta.items() if key not in local_files.KEYS}
+        shared, scope = replace(rule, meta=meta, path=""), self._scope_of(rule)
+        shared = self._checked(Candidate(shared, modules=scope)).entry
+        # A teammate may have shared the same words meanwhile.
+        if twin := next((each for each in self.stored(rule.id) if not each.is_local), None):
+            shared = replace(shared, path=twin.path, meta={**twin.meta, **meta})
+            if twin.origin != "prose":
+                self.draft.replace(shared)
+        else:
+            shared = replace(shared, path=self.draft.add(shared, scope))
+        self.draft.remove(rule)
+        self.record("admitted", shared)
+        return shared
+
     def withdraw(self, entry: Entry, reason: str) -> Entry:
+        if entry.is_local:  # Nobody else had it, so nobody is told.
+            self.draft.remove(entry)
+            self.record("withdrawn", entry)
+            return replace(entry, status="withdrawn", meta={"reason": reason, "by": self.person})
         path, text = withdrawals.record(entry, reason, self.person)
         self.draft.write(path, text)
         self.take_out(entry.id)
@@ -161,6 +202,7 @@ class Ledger:
         return old
 
     def save(self) -> None:
+        touches_local = any(rules.is_local(change.path) for change in self.draft.changes())
         self.draft.save(removing=candidates.paths_of(self.project, self._settled))
         for action, entry, by in self._decided:
             past.log(self.project, action, [entry], by)
@@ -169,6 +211,8 @@ class Ledger:
         # Hooks only read the index, and should have the change at their next call.
         with index.current(self.project, overview.PART):
             pass
+        if touches_local:
+            self._reindex_worktrees()
         if self.draft.staged:
             with note_catalog.opened(self.project):
                 pass
@@ -177,6 +221,29 @@ class Ledger:
         """Take in files that were written past `save`, as an import's are."""
         with index.current(self.project, overview.PART), note_catalog.opened(self.project):
             pass
+        self._reindex_worktrees()
+
+    def _reindex_worktrees(self) -> None:
+        """Each has an index of its own, and a local rule holds in all of them."""
+        for other in map(Project, git.worktrees(self.project)):
+            has_index = os.path.isdir(other.root) and os.path.isfile(other.index_path)
+            if has_index and other.data == self.project.data and other.root != self.project.root:
+                with index.current(other, overview.PART):
+                    pass
+
+    def _keep_local(self, rule: Entry, scope: tuple[str, ...]) -> Entry:
+        meta = {**rule.meta, local_files.LOCAL: "yes"}
+        if rule.module != ROOT_MODULE:
+            meta[local_files.MODULE] = rule.module
+        rule = replace(rule, meta=meta)
+        rule = replace(rule, path=self.draft.add_local(rule, scope))
+        self.record("kept locally", rule)
+        self._settled.append(rule.id)
+        return rule
+
+    def _scope_of(self, rule: Entry) -> tuple[str, ...]:
+        text = rules.text_now(self.project, rule.path)
+        return tuple(scopes.modules_of(rule.path, text)) or (rule.module,)
 
     def _checked(self, candidate: Candidate) -> Candidate:
         """Also on admission, as a candidate's file may have come with a clone."""

@@ -117,6 +117,16 @@ def head(folder: str) -> str:
     return ask(folder, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
 
 
+def worktrees(project: Project) -> list[str]:
+    """The project's folder in each checkout of its repository."""
+    if not project.git_root:
+        return []
+    inner = project.root[len(project.git_root) :]
+    lines = ask(project.root, "worktree", "list", "--porcelain").splitlines()
+    tops = (line.removeprefix("worktree ") for line in lines if line.startswith("worktree "))
+    return [os.path.realpath(top) + inner for top in tops]
+
+
 def uncommitted(project: Project, timeout: float) -> list[tuple[str, str]]:
     """The status and path of each change to the project, untracked files last. Raises GitError."""
     arguments = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", ".")

@@ -13,7 +13,9 @@ from knowledge_graph.sharing.portable import NoteFile, Rule, Stated, Waiting, Wi
 def gather(book: Ledger, private: bool = True) -> Bundle:
     """Without `private`, only what git would hold. The user's own prose and records stay put."""
     links, problems = stated.read(book.project)
-    bundle = Bundle(rules=rules_of(book), refused=[*rule_index.problems(book.db), *problems])
+    bundle = Bundle(
+        rules=rules_of(book, private), refused=[*rule_index.problems(book.db), *problems]
+    )
     bundle.links = [Stated(link) for link in sorted(links)]
     records = withdrawals.records(book.project)
     bundle.withdrawals = sorted(map(Withdrawal, records), key=lambda e: str(e.as_json()))
@@ -25,11 +27,15 @@ def gather(book: Ledger, private: bool = True) -> Bundle:
     return bundle
 
 
-def rules_of(book: Ledger) -> list[Rule]:
+def rules_of(book: Ledger, private: bool = True) -> list[Rule]:
     """The admitted rules of ours, in an order that does not depend on which file holds them."""
     texts = dict(book.db.execute("SELECT path, text FROM nodes").fetchall())
     ours = rule_index.select(book.db, "origin != 'prose' AND status = 'admitted'")
-    rules = {entry.id: Rule.of(entry, texts[entry.path]) for entry in ours}
+    rules = {
+        entry.id: Rule.of(entry, texts[entry.path])
+        for entry in ours
+        if private or not entry.is_local
+    }
     return sorted(rules.values(), key=_order)
 
 

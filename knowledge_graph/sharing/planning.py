@@ -10,7 +10,7 @@ from knowledge_graph.catalog.shelf import Shelf
 from knowledge_graph.core import changes
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
-from knowledge_graph.entries import candidates, nodes, placement, withdrawals
+from knowledge_graph.entries import candidates, local_files, nodes, placement, withdrawals
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.editor import NodeFull
 from knowledge_graph.entries.model import Entry
@@ -172,6 +172,9 @@ class _Planner:
         return entry_id in self.rules or (entry_id, False) in self.note_paths
 
     def _place(self, rule: Rule, step: Step) -> Step:
+        if local_files.LOCAL in rule.entry.meta:
+            self.book.draft.add_local(rule.entry, rule.modules)
+            return step._replace(kind="local rule")
         waiting = candidates.load(self.project, rule.name)
         missing = [m for m in rule.modules if not os.path.isdir(self.project.path(m))]
         obstacle = f"there is no folder {missing[0]}" if missing else ""

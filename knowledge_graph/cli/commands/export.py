@@ -23,7 +23,7 @@ def show(report: exporting.Exported) -> None:
 @click.command("export")
 @click.argument("target", metavar="FILE", type=ANY_PATH)
 @click.option("--format", "form", type=click.Choice(exporting.FORMATS), help="If not by its name.")
-@click.option("--no-private", is_flag=True, help="Leave out personal notes and candidates.")
+@click.option("--no-private", is_flag=True, help="Leave out all that git does not hold.")
 @click.option("--skip-refused", is_flag=True, help="Leave out what is broken or holds a secret.")
 @reports(show)
 @in_project

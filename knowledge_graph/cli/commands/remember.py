@@ -38,6 +38,7 @@ def show(entry: entry_messages.Saved) -> None:
 @click.option("--enforce/--no-enforce", default=None, help="Deny edits that match the pattern.")
 @anchor_option
 @click.option("--candidate", is_flag=True, help="Keep it for review instead of writing it.")
+@click.option("--local", is_flag=True, help="Put it in force for you alone, in no tracked file.")
 @click.option("--replaces", metavar="ID", default="", help="The rule or candidate it rewords.")
 @reports(show)
 @in_project
@@ -52,6 +53,7 @@ def command(
     enforce: bool | None,
     anchors: tuple[str, ...],
     candidate: bool,
+    local: bool,
     replaces: str,
 ) -> entry_messages.Saved:
     """Save a rule in a module's node.
@@ -63,6 +65,8 @@ def command(
     """
     if pattern == "" or (regex and not pattern):
         raise click.UsageError("Give --pattern the text to look for.")
+    if local and candidate:
+        raise click.UsageError("A local rule is in force and a candidate is not: choose one.")
     meta = {"pattern": pattern, "regex": "yes" * regex} if pattern else {}
     if enforce is not None:
         meta["enforce"] = "yes" * enforce
@@ -74,6 +78,7 @@ def command(
             evidence=evidence,
             section=section,
             candidate=candidate,
+            local=local,
             replaces=replaces,
             meta=meta,
             places=anchor_places(project, anchors),

@@ -6,14 +6,16 @@ from knowledge_graph.cli.entries import show_conflicts, show_stale
 from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
 from knowledge_graph.entries.candidates import Scored
+from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.freshness import states
-from knowledge_graph.lifecycle import entry_messages
+from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
 from knowledge_graph.tasks import proposals
 
 
 class Waiting(TypedDict):
+    local: list[EntryJson]
     candidates: list[Scored]
     total: int
     stale: list[states.FreshnessJson]
@@ -21,12 +23,24 @@ class Waiting(TypedDict):
 
 
 def show(report: Waiting) -> None:
+    if report["local"]:
+        _show_local(report["local"])
     if report["candidates"]:
         _show_candidates(report)
-    elif not (report["stale"] or report["conflicts"]):
+    elif not (report["local"] or report["stale"] or report["conflicts"]):
         say(entry_messages.NOTHING_WAITS)
     show_stale(report["stale"])
     show_conflicts(report["conflicts"])
+
+
+def _show_local(rules: list[EntryJson]) -> None:
+    for rule in rules:
+        title, text, *said = entry_messages.local_rule(rule)
+        say(bold(title))
+        say(text)
+        for line in said:
+            say(dim(line))
+    say("In force for you alone. Share one: kg admit ID. End one: kg withdraw ID\n")
 
 
 def _show_candidates(report: Waiting) -> None:
@@ -45,7 +59,7 @@ def _show_candidates(report: Waiting) -> None:
 @reports(show)
 @in_project
 def command(project: Project, limit: int) -> Waiting:
-    """List the candidates that wait for your yes, best first, stale rules and sync conflicts.
+    """List your local rules, the candidates that wait for your yes, stale rules and sync conflicts.
 
     The score grows with how often a lesson was seen and in how many sessions, and halves for every
     90 days since it was last seen.
@@ -56,6 +70,7 @@ def command(project: Project, limit: int) -> Waiting:
     """
     waiting = proposals.to_review(project)
     return {
+        "local": entry_actions.local_rules(project),
         "candidates": waiting[: limit or None],
         "total": len(waiting),
         "stale": states.stale(project),

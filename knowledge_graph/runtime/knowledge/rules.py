@@ -21,6 +21,7 @@ RULES_FOLDER = ".claude/rules"
 INDEX_PATH = ".claude/rules/knowledge-index.md"
 WITHDRAWN_FOLDER = ".knowledge/withdrawn"
 CANDIDATES_FOLDER = "candidates"
+LOCAL_FOLDER = "rules"
 # Around what `kg install` adds to AGENTS.md.
 GUIDE_BEGIN = "<!-- knowledge-graph:codex begin -->"
 GUIDE_END = "<!-- knowledge-graph:codex end -->"
@@ -68,6 +69,20 @@ def with_ids(project: Project, db: Connection, ids: Iterable[str]) -> list[Rule]
     return _rules(project, db, "e.id = ?", ids)
 
 
+def local_folder(project: Project) -> str:
+    return os.path.join(project.data, LOCAL_FOLDER)
+
+
+def is_local(path: str) -> bool:
+    """Whether an entry's `path` is that of a local rule, which alone lies in no checkout."""
+    return os.path.isabs(path) and os.path.basename(os.path.dirname(path)) == LOCAL_FOLDER
+
+
+def is_local_file(project: Project, path: str) -> bool:
+    """Stricter, for a path that is about to be opened."""
+    return os.path.dirname(path) == local_folder(project) and os.path.realpath(path) == path
+
+
 def nodes_of(db: Connection, module: str) -> list[str]:
     """The files that hold a module's rules, with links and pointers followed."""
     if not lookup.has_part(db, PART_NAME):
@@ -109,7 +124,7 @@ def waiting(project: Project) -> set[str]:
 
 
 def text_now(project: Project, node: str) -> str:
-    real = project.relative(node)
+    real = node if is_local_file(project, node) else project.relative(node)
     return localfiles.read_text(project.path(real)) if real else ""
 
 

@@ -174,7 +174,7 @@ def _selected(
         return rule.id in ids or (is_covered and rule.origin != "prose")
 
     admitted = rule_index.select(book.db, "status = 'admitted'")
-    rules = {rule.id: rule for rule in admitted if is_wanted(rule)}
+    rules = {rule.id: rule for rule in admitted if is_wanted(rule) and not rule.is_local}
     if chosen.everything or chosen.tags:
         listed = book.notes.listed(tags=() if chosen.everything else chosen.tags, personal=False)
         ids |= {each["id"] for each in listed if each["origin"] != "prose"}
