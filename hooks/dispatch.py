@@ -36,7 +36,10 @@ def respond(argv: list[str], stdin: bytes) -> str:
     """What to print. Whatever was said before a fault is still delivered."""
     project = find_project()
     # The variable is `background.INSIDE_VARIABLE`, spelled out to save an import.
-    if "KG_INSIDE_REFRESH" in os.environ or project.is_paused() or not os.path.isdir(project.root):
+    if "KG_INSIDE_REFRESH" in os.environ or not os.path.isdir(project.root):
+        return ""
+    if project.is_paused():
+        project.shield_data()  # Release 0.1.0 left its pause open to `git clean`.
         return ""
     context = None
     try:

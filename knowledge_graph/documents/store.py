@@ -8,7 +8,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -152,23 +152,28 @@ def path_labels(paths: Iterable[str]) -> list[str]:
 
 
 @contextmanager
-def private(path: Path, schema: str = "") -> Iterator[sqlite3.Connection]:
+def private(
+    path: Path, schema: str = "", rescue: Callable[[], None] = lambda: None
+) -> Iterator[sqlite3.Connection]:
     """A store that only its owner can read, with the caller's own tables in `schema`.
 
     It is a cache: one that is damaged, or was made with another schema, starts again empty.
+    In the second case, `rescue` may first read the old file.
     """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with caches.opened(path, lambda: _open(path, SCHEMA + schema)) as db:
+    with caches.opened(path, lambda: _open(path, SCHEMA + schema, rescue)) as db:
         yield db
 
 
-def _open(path: Path, schema: str) -> sqlite3.Connection:
+def _open(path: Path, schema: str, rescue: Callable[[], None]) -> sqlite3.Connection:
     version = zlib.crc32(schema.encode()) >> 1
     if not os.access(path.parent, os.W_OK):
         return _in_memory(path, schema, version)
     if not _has_version(path, version):
         with locks.at(f"{path}.lock"):
             if not _has_version(path, version):
+                if path.exists():
+                    rescue()
                 caches.discard(path)
                 path.touch(mode=0o600)
                 with closing(sqlite3.connect(path, timeout=60)) as new:

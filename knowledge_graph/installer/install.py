@@ -14,6 +14,7 @@ from knowledge_graph.installer import (
     local,
     machine,
     originals,
+    pausing,
     rewriting,
     setups,
     shell_tool,
@@ -48,6 +49,9 @@ def install(
     planned = plan_install(project, setup)
     config.load(project)  # The refresh that follows would stop at a bad setting.
     machine.link()
+    project.make_data_folder()
+    if setup.is_local or local.is_on(project):  # `info/exclude` may have just gained a line.
+        planned = plan_install(project, setup)
     if shell_tool.left_events(project):
         shell_tool.adopt_events(project)
     if planned:
@@ -99,6 +103,8 @@ def uninstall(project: Project, purge: bool = False) -> list[Change]:
     background_refresh.cancel(project)
     _apply(project, planned, originals.load(project).folders)
     originals.forget(project)
+    if not project.worktree:
+        project.unshield_data()
     if purge:
         _remove_local_data(project)
     return planned
@@ -231,6 +237,7 @@ def _remove_local_data(project: Project) -> None:
     folder = project.checkout_data
     if not project.worktree:
         switch.erase(project)
+        pausing.resume(project)
     if os.path.islink(project.data):
         os.unlink(project.data)
     elif os.path.isdir(folder):

@@ -20,7 +20,7 @@ class Project:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = os.path.realpath(root)
         self.git_root = _nearest_holding(self.root, (".git",))
-        self.main_root, self.worktree = self._main_checkout()
+        self.main_root, self.worktree, self.shared_git_folder = self._main_checkout()
         self.data = os.path.join(self.main_root, DATA_FOLDER)
         self.checkout_data = (
             os.path.join(self.data, "worktrees", self.worktree) if self.worktree else self.data
@@ -29,15 +29,16 @@ class Project:
         # What the last whole refresh saw. Without it, the index may lack parts.
         self.refreshed_path = os.path.join(self.checkout_data, "refreshed")
 
-    def _main_checkout(self) -> tuple[str, str]:
-        """This project's folder in the main checkout, and this worktree's name if it is one."""
+    def _main_checkout(self) -> tuple[str, str, str | None]:
+        """This project's folder in the main checkout, this worktree's name if it is one, and the
+        git folder of all worktrees."""
         link = _worktree_link(self.git_root) if self.git_root else None
         if not link or not self.git_root:
-            return self.root, ""
+            return self.root, "", self.git_folder()
         common, name = link
         # A bare repository has no main checkout, so its own folder holds the data.
         main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
-        return main + self.root[len(self.git_root) :], name
+        return main + self.root[len(self.git_root) :], name, common
 
     def git_folder(self) -> str | None:
         """Where git keeps this checkout's HEAD."""
@@ -87,7 +88,25 @@ class Project:
                 os.makedirs(folder, mode=0o700, exist_ok=True)
             if folder == self.data:
                 _hide_from_git(folder)
+                if self.git_root and not os.path.exists(os.path.join(folder, ".git", "HEAD")):
+                    self.shield_data()
         return folder
+
+    def shield_data(self) -> None:
+        """Keep `git clean` away from the data folder, if there is one."""
+        if self.shared_git_folder and os.path.isdir(self.data) and not os.path.islink(self.data):
+            from knowledge_graph.runtime import shield
+
+            shield.put_up(self.data, self.shared_git_folder, self._name_in_git())
+
+    def unshield_data(self) -> None:
+        if self.shared_git_folder:
+            from knowledge_graph.runtime import shield
+
+            shield.take_down(self.data, self.shared_git_folder, self._name_in_git())
+
+    def _name_in_git(self) -> str:
+        return below(self.git_root or self.root, self.root) or ROOT_MODULE
 
     def make_checkout_folder(self) -> str:
         return self.make_data_folder(*(("worktrees", self.worktree) if self.worktree else ()))
@@ -99,7 +118,15 @@ class Project:
             pass
 
     def is_paused(self) -> bool:
-        return os.path.exists(os.path.join(self.data, PAUSED_FILE))
+        return any(map(os.path.exists, self.pause_files()))
+
+    def pause_files(self) -> list[str]:
+        """Either one pauses. The one in git's folder outlasts the deletion of the data folder."""
+        paths = [os.path.join(self.data, PAUSED_FILE)]
+        if self.shared_git_folder:
+            name = self.root[len(self.git_root or "") :].replace(os.sep, "%")
+            paths.append(os.path.join(self.shared_git_folder, f"knowledge-graph-paused{name}"))
+        return paths
 
 
 def find_project(start: str | None = None) -> Project:
@@ -133,7 +160,10 @@ def below(folder: str, path: str) -> str | None:
 
 
 def _nearest_holding(folder: str, names: tuple[str, ...]) -> str | None:
-    while not any(os.path.exists(os.path.join(folder, name)) for name in names):
+    # The data folder holds a `.git`, but is no checkout.
+    while os.path.basename(folder) == DATA_FOLDER or not any(
+        os.path.exists(os.path.join(folder, name)) for name in names
+    ):
         folder, child = os.path.split(folder)
         if not child:
             return None

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         composition_rules: list[str]
         transcripts: bool
         transcript_folders: list[str]
+        keep_sessions_days: int
         semantic: bool
         semantic_model: str
         remote_time_limit: int
@@ -67,6 +68,7 @@ DEFAULTS: Settings = {
     "composition_rules": [f"{t} + {t} = {t}" for t in ("depends_on", "part_of", "specializes")],
     "transcripts": True,
     "transcript_folders": [],
+    "keep_sessions_days": 0,
     "semantic": False,
     "semantic_model": "",
     "remote_time_limit": 60,
@@ -77,7 +79,7 @@ DEFAULTS: Settings = {
 
 # These reach outside the project, so a cloned repository may not set them.
 USER_ONLY: tuple[str, ...] = (
-    *("transcripts", "transcript_folders", "semantic", "semantic_model"),
+    *("transcripts", "transcript_folders", "keep_sessions_days", "semantic", "semantic_model"),
     *("remote_time_limit", "pack_trust", "pack_signers", "pack_key"),
 )
 

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -56,6 +57,8 @@ class Source:
 class Found:
     sources: dict[str, Source] = field(default_factory=dict)  # by key
     problems: dict[str, str] = field(default_factory=dict)  # by path
+    roots: list[str] = field(default_factory=list)  # the project's checkouts, past ones too
+    oldest: float = 0  # what was last active before this time is not to be kept
 
     def add(self, source: Source) -> None:
         """Of two copies of a transcript, the fuller one counts."""
@@ -69,15 +72,17 @@ class Found:
 
 
 def discover(project: Project, db: sqlite3.Connection) -> Found:
-    """The transcripts of sessions begun in the project, less those that were forgotten."""
-    ownership, origins, found = Ownership(project), _Origins(db), Found()
+    """The transcripts of sessions begun in the project, less the forgotten and the expired."""
+    ownership, origins = Ownership(project), _Origins(db)
+    days = config.of_user()["keep_sessions_days"]
+    found = Found(roots=ownership.roots, oldest=time.time() - days * 86_400 if days else 0)
     forgotten = consent.forgotten(project)
     extra = _extra_folders(found)
     for path in dict.fromkeys(_candidates(ownership, extra)):
         try:
             read = _in_file if path.endswith(".jsonl") else _in_database
             for source in read(path, ownership, origins):
-                if source.origin.session not in forgotten:
+                if source.origin.session not in forgotten and source.time >= found.oldest:
                     found.add(source)
         except OSError as error:
             found.report(path, error)
@@ -163,4 +168,4 @@ def _in_file(path: str, ownership: Ownership, origins: _Origins) -> list[Source]
 
 def _in_database(path: str, ownership: Ownership, _: _Origins) -> list[Source]:
     found = opencode.sessions(path, ownership.holds)
-    return [Source(origin, path, stamp, time) for origin, stamp, time in found]
+    return [Source(origin, path, stamp, last) for origin, stamp, last in found]

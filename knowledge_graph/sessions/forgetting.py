@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from knowledge_graph import snapshots
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.documents import vectors
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.transcripts import consent
@@ -22,14 +21,9 @@ def forget(project: Project, typed_ids: Sequence[str]) -> list[str]:
             raise catalog.unknown(typed_ids[named.index("")])
         sessions = list(dict.fromkeys(named or known))
         consent.add_forgotten(project, sessions)
-        indexing.drop(db, sessions)
+        indexing.erase(project, db, sessions)
         harvest.drop_all(project)
         harvest.harvest(project, db)
-        vectors.prune(db)
-        # Deleted text would otherwise linger in the word index, free pages and the log.
-        db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
-        db.execute("VACUUM")
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     for handoff in handoffs.saved(project, within=float("inf")):
         if not named or handoff["session"] in sessions:
             handoffs.delete(project, handoff["id"])

@@ -5,18 +5,18 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from knowledge_graph.core import index, locks
 from knowledge_graph.core.files import printable
-from knowledge_graph.documents import store
-from knowledge_graph.runtime import userdata
-from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.transcripts import keeping
+from knowledge_graph.documents import store, vectors
+from knowledge_graph.runtime import lookup, userdata
+from knowledge_graph.runtime.project import Project, below
+from knowledge_graph.runtime.transcripts import consent, keeping
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Turn
-from knowledge_graph.sessions import discovery, passages
+from knowledge_graph.sessions import archive, discovery, passages
 from knowledge_graph.sessions.discovery import Source
 
 KIND = "session"
@@ -42,19 +42,23 @@ CREATE INDEX lessons_by_session ON lessons (session);
 CREATE TABLE studied (session TEXT PRIMARY KEY, last_turn INTEGER);
 """
 _SAMPLE_BYTES = 4096
+_ARCHIVED = "archived"  # The stamp of a transcript that its host has deleted.
 
 
 def opened(project: Project) -> AbstractContextManager[sqlite3.Connection]:
     """The index as it stands."""
     path = Path(userdata.make_project_folder(project), INDEX_FILE)
-    return store.private(path, discovery.SCHEMA + _SCHEMA)
+    return store.private(path, discovery.SCHEMA + _SCHEMA, lambda: _rescue(project, path))
 
 
 def update(project: Project, db: sqlite3.Connection) -> list[str]:
-    """Read what is new and drop what is gone. Returns what could not be read, by name."""
+    """Read what is new and archive what is gone. Returns what could not be read, by name."""
     found = discovery.discover(project, db)
-    if any(_changes(db, found)):
-        with locks.at(os.path.join(userdata.project_folder(project), "update.lock")):
+    folder = userdata.project_folder(project)
+    if any(_changes(db, found)) or _unread_archives(project, db) or _unwanted(project, db, found):
+        # In a sandbox, `db` is a copy in memory that no other process sees.
+        lock = os.path.join(folder, "update.lock")
+        with locks.at(lock) if os.access(folder, os.W_OK) else nullcontext():
             _apply(project, db, found)
     stored = db.execute("SELECT path, problem FROM transcripts WHERE problem != ''").fetchall()
     problems = dict(stored) | found.problems
@@ -69,19 +73,34 @@ def drop(db: sqlite3.Connection, sessions: Iterable[str]) -> None:
                 db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
 
 
+def erase(project: Project, db: sqlite3.Connection, sessions: list[str]) -> None:
+    """Leave no trace of these sessions' text, in the archive or in the index."""
+    for session in sessions:
+        for (key,) in db.execute("SELECT key FROM transcripts WHERE session = ?", (session,)):
+            archive.remove(project, key)
+    drop(db, sessions)
+    vectors.prune(db)
+    # Deleted text would otherwise linger in the word index, free pages and the log.
+    db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
+    db.execute("VACUUM")
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def turn_in(row: sqlite3.Row) -> Turn:
     failed = None if row["failed"] is None else bool(row["failed"])
     said = row["role"], row["text"], row["time"], row["tool"], row["action"]
     return Turn(*said, tuple(json.loads(row["paths"])), failed, row["error"])
 
 
-def _changes(db: sqlite3.Connection, found: discovery.Found) -> tuple[set[str], list[Source]]:
-    """The sessions that have lost a transcript, and the transcripts to read, oldest first."""
+def _changes(
+    db: sqlite3.Connection, found: discovery.Found
+) -> tuple[list[sqlite3.Row], list[Source]]:
+    """The transcripts that have gone since the last update, and those to read, oldest first."""
     stored = {row["key"]: row for row in db.execute("SELECT * FROM transcripts")}
     # What cannot be read just now, such as a locked database, is not gone.
     unreadable = set(map(printable, found.problems))
     missing = (stored[key] for key in stored.keys() - found.sources.keys())
-    gone = {row["session"] for row in missing if row["path"] not in unreadable}
+    gone = [row for row in missing if row["path"] not in unreadable and row["stamp"] != _ARCHIVED]
     changed = [
         source
         for key, source in found.sources.items()
@@ -91,13 +110,88 @@ def _changes(db: sqlite3.Connection, found: discovery.Found) -> tuple[set[str], 
 
 
 def _apply(project: Project, db: sqlite3.Connection, found: discovery.Found) -> None:
-    drop(db, _changes(db, found)[0])
-    for source in _changes(db, found)[1]:
+    gone, changed = _changes(db, found)
+    for source in changed:
         try:
             with index.writing(db):
-                _read(project, db, source)
+                _read(_checkout_of(project, found, source), db, source)
+            archive.remove(project, source.key)
         except OSError as error:
             found.report(source.path, error)
+    for path in _unread_archives(project, db):
+        try:
+            with index.writing(db):
+                _read_archive(project, db, path)
+        except OSError as error:
+            found.report(str(path), error)
+    for row in gone if archive.is_writable(project) else ():
+        _archive(project, db, row)
+        db.execute(
+            "UPDATE transcripts SET stamp = ?, problem = '' WHERE key = ?", (_ARCHIVED, row["key"])
+        )
+    if unwanted := _unwanted(project, db, found):
+        erase(project, db, unwanted)
+
+
+def _checkout_of(project: Project, found: discovery.Found, source: Source) -> Project:
+    """A session from before the project was moved names files by their old paths."""
+    folder = source.origin.folder
+    if not project.locate(folder):
+        for root in found.roots:
+            if below(root, folder):
+                return Project(root)
+    return project
+
+
+def _unwanted(project: Project, db: sqlite3.Connection, found: discovery.Found) -> list[str]:
+    """The indexed sessions that were forgotten, or that have expired."""
+    forgotten = consent.forgotten(project)
+    present = {source.origin.session for source in found.sources.values()}
+    last_turn = "SELECT max(time) FROM turns WHERE session = ?"
+    unwanted = []
+    for (session,) in db.execute("SELECT DISTINCT session FROM transcripts").fetchall():
+        if session in forgotten:
+            unwanted.append(session)
+        elif found.oldest and session not in present:
+            (last,) = db.execute(last_turn, (session,)).fetchone()
+            if (last or 0) < found.oldest:
+                unwanted.append(session)
+    return unwanted
+
+
+def _archive(project: Project, db: sqlite3.Connection, transcript: sqlite3.Row) -> None:
+    query = "SELECT * FROM turns WHERE session = ? AND agent = ? ORDER BY id"
+    rows = db.execute(query, (transcript["session"], transcript["agent"]))
+    archive.save(project, transcript, map(turn_in, rows))
+
+
+def _rescue(project: Project, path: Path) -> None:
+    """Archive from another release's index all that may not be there to read again."""
+    with closing(sqlite3.connect(path, timeout=60)) as old:
+        old.row_factory = sqlite3.Row
+        if lookup.has_table(old, "transcripts"):
+            for row in old.execute("SELECT * FROM transcripts").fetchall():
+                # A database of sessions outlives those that are deleted from it.
+                if not (row["path"].endswith(".jsonl") and os.path.exists(row["path"])):
+                    _archive(project, old, row)
+
+
+def _unread_archives(project: Project, db: sqlite3.Connection) -> list[Path]:
+    """There are some only after the index was started again."""
+    return archive.beyond(project, (key for (key,) in db.execute("SELECT key FROM transcripts")))
+
+
+def _read_archive(project: Project, db: sqlite3.Connection, path: Path) -> None:
+    origin, place, turns = archive.load(path)
+    source = Source(origin, place, _ARCHIVED, 0)
+    unchanged = _drop_turns(db, source, 0)
+    for turn in turns:
+        _insert(db, source, turn)
+    _index_turns(db, origin.session, unchanged)
+    _record(db, source, 0, "")
+    if archive.is_writable(project):  # What was masked only now must not stay in the file.
+        query = "SELECT * FROM transcripts WHERE key = ?"
+        _archive(project, db, db.execute(query, (source.key,)).fetchone())
 
 
 def _read(project: Project, db: sqlite3.Connection, source: Source) -> None:
@@ -115,6 +209,11 @@ def _read(project: Project, db: sqlite3.Connection, source: Source) -> None:
     problem = stored["problem"] if stored and rows.start else ""
     if rows.unreadable:
         problem = "has lines that are not JSON; the others were read"
+    _record(db, source, restart, problem)
+
+
+def _record(db: sqlite3.Connection, source: Source, restart: int, problem: str) -> None:
+    origin = source.origin
     db.execute(
         "REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (

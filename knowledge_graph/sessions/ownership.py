@@ -56,8 +56,11 @@ def slug(path: str) -> str:
 def installed_projects() -> list[Project]:
     """Those still installed, among the projects whose transcripts a refresh has looked for."""
     listings = sorted(Path(userdata.folder(), userdata.PROJECTS).glob(f"*/{ROOTS_FILE}"))
-    found = (Project(root) for path in listings for root in _roots_in(str(path))[:1])
-    return [project for project in found if os.path.isfile(project.path(LAUNCHER))]
+    roots: list[str] = []
+    for path in listings:
+        paired = userdata.root_of(path.parent.name)
+        roots += [paired] if paired else _roots_in(str(path))[:1]
+    return [Project(root) for root in roots if os.path.isfile(os.path.join(root, LAUNCHER))]
 
 
 def _remember_roots(project: Project) -> list[str]:

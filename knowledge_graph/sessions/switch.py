@@ -11,6 +11,7 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime import userdata
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.transcripts import consent
+from knowledge_graph.sessions import archive
 from knowledge_graph.sessions.indexing import INDEX_FILE
 
 OFF = "Reading transcripts is switched off. `kg sessions on` switches it on."
@@ -64,3 +65,5 @@ def _apply(on: bool) -> None:
         marker.touch()
     for path in user.data_folder().glob(f"{userdata.PROJECTS}/*/{INDEX_FILE}*"):
         path.unlink(missing_ok=True)
+    for path in user.data_folder().glob(f"{userdata.PROJECTS}/*/{archive.FOLDER}"):
+        shutil.rmtree(path)

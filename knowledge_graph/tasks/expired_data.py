@@ -21,6 +21,9 @@ _MINED = ("history", "failure", "conversation")
 
 def tidy(project: Project) -> None:
     project.make_data_folder()  # Refuses a link that leads elsewhere.
+    project.shield_data()  # Its line in git's folder may have been lost.
+    if os.path.isdir(userdata.project_folder(project)):
+        userdata.make_project_folder(project)  # Pairs the two, so that it follows a move.
     _remove_gone_worktrees(project)
     _remove_weakest_candidates(project)
     agentstate.remove_old(project)

@@ -188,6 +188,6 @@ def test_lessons_leave_with_their_session(project, session):
     project.run("sessions", "forget", forgotten.session)
     assert b"zanzibar" not in stored_bytes(project)
     deleted.path.unlink()
-    assert lessons(project) == ["Keep handlers thin", "Use ruff"]
+    assert lessons(project) == ["Keep handlers thin", "Use mypy", "Use ruff"]
     project.run("sessions", "off")
     assert lessons(project) == ["Keep handlers thin"]

@@ -44,14 +44,12 @@ def test_only_what_is_new_is_read(project, session, monkeypatch):
     assert seen == ["Second request", "Second answer"]
 
 
-def test_a_rewritten_or_deleted_transcript_leaves_the_index(project, session):
+def test_a_rewritten_transcript_replaces_what_was_read(project, session):
     writer = session().prompt("About zebras").prompt("More")
     assert found(project, "zebras") == [writer.session]
     writer.path.unlink()
     writer.prompt("About giraffes").prompt("More").prompt("And more")
     assert (found(project, "zebras"), found(project, "giraffes")) == ([], [writer.session])
-    writer.path.unlink()
-    assert found(project, "giraffes") == project.json("sessions")["sessions"] == []
 
 
 def test_a_large_file_imported_twice_is_streamed_once_and_masked(project, session, tmp_path):
