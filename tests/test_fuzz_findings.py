@@ -4,7 +4,7 @@ import pytest
 
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import checks, parser
-from knowledge_graph.mining import reverts
+from knowledge_graph.mining import revert_messages
 from knowledge_graph.runtime.commands import diagnostics
 from knowledge_graph.runtime.transcripts import cursor
 from tests.hooks.support import fire
@@ -45,7 +45,7 @@ def test_an_error_with_a_long_word_loses_only_its_folders():
 
 
 def test_long_runs_in_a_commit_or_a_timestamp():
-    assert reverts._REFERENCES.sub("", "a" + " " * LONG + "b (#1)").endswith(" b")
+    assert revert_messages.title("a" + " " * LONG + "b (#1)").endswith(" b")
     assert cursor._SPELLED_OUT.search("a" * LONG + " Dec 1, 2025, 9:30 AM")[1] == "Dec"
 
 

@@ -1,25 +1,19 @@
-"""Changes to the code that were tried, taken back, and have not returned."""
+"""Changes to the code that were tried and taken back, and whether they have returned."""
 
+import os
 import re
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge_graph.core.errors import UserError
-from knowledge_graph.core.files import printable, read_text
-from knowledge_graph.mining import history, subjects
-from knowledge_graph.runtime import filekinds, git
-from knowledge_graph.runtime.guard import hunks
+from knowledge_graph.core.files import printable
+from knowledge_graph.mining import comebacks, history, revert_messages, subjects
+from knowledge_graph.mining.revert_messages import Message
+from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
 
 _YEAR = 365 * 86_400
 _LATEST = 40
-_TELLING_LINE = 12  # A shorter line, such as a closing brace, is found in any file.
-_NOT_CODE = (".md", ".mdx", ".rst", ".txt", ".adoc")
-
-_REVERTED_HASH = re.compile(r"This reverts commit ([0-9a-f]{7,40})")
-_QUOTED = re.compile(r'"(.+)"')
-_REFERENCES = re.compile(r"(?:\s{0,4}\(#\d+\)){1,20}$")
-_TYPE = re.compile(r"^[\w/(), -]{1,40}!?: ")
 _BOILERPLATE = re.compile(
     r"^(?:This reverts commit|Reverts \S+#|Merge |[\w-]+-by:"
     r"|(?:Fixes|Closes|Refs):? \S+$|[#*<>|`])",
@@ -32,19 +26,64 @@ class Revert:
     hash: str
     time: int
     title: str  # of the change that was taken back
-    reason: str  # the first paragraph that the revert gives, if any
+    reason: str  # the sentence that says what was wrong with it, if there is one
     path: str  # the file that it changed most, by today's name
 
 
+@dataclass(frozen=True)
+class Fate:
+    """What became of a change that was reverted. Hashes are whole."""
+
+    reverted_by: str  # the latest revert, if there were several
+    reason: str  # empty if the revert gives none
+    came_back_in: str  # empty while the revert stands
+
+
+def fate(project: Project, commit: str) -> Fate | None:
+    """None for a commit that was never reverted. It asks git alone."""
+    return fates(project, [commit]).get(commit)
+
+
+def fates(project: Project, commits: Sequence[str]) -> dict[str, Fate]:
+    """For those of `commits` that were reverted, by the names given. History is read once."""
+    changes = {name: each for name in commits for each in _messages(project, "-1", name)}
+    if not changes:
+        return {}
+    hashes = [change.hash for change in changes.values()]
+    base = _ask(project, "merge-base", "--octopus", *hashes)
+    undoing = _messages(project, "-i", "--grep=revert", f"{base}..HEAD" if base else "HEAD")
+    found = {}
+    for name, change in changes.items():
+        is_reverted = any(revert_messages.undoes(each, change) for each in undoing)
+        if is_reverted and (outcome := _followed(project, change)):
+            found[name] = outcome
+    return found
+
+
 def standing(project: Project, db: sqlite3.Connection) -> list[Revert]:
-    """Those of the history's last year, newest first."""
-    rows = db.execute(
-        "SELECT * FROM commits WHERE focused AND subject LIKE '%revert%'"
-        " AND time > (SELECT time FROM commits ORDER BY id DESC LIMIT 1) - ? ORDER BY id DESC",
-        (_YEAR,),
-    )
-    commits = [row for row in rows if subjects.is_revert(row["subject"])][:_LATEST]
-    return [found for commit in commits if (found := _examine(project, db, commit))]
+    """Those of the history's last year that are meant to last and have lasted, newest first."""
+    return _standing(project, db, needs_reason=False)
+
+
+def explained(project: Project, db: sqlite3.Connection) -> list[Revert]:
+    """The standing reverts that say why."""
+    return _standing(project, db, needs_reason=True)
+
+
+def has_come_back(project: Project, commit: str) -> bool:
+    """Whether what this revert took out has been landed again."""
+    revert = message(project, commit)
+    change = _original(project, revert)
+    later = _messages(project, f"{revert.hash}..HEAD")
+    return bool(_comeback(project, change, revert, later))
+
+
+def message(project: Project, commit: str) -> Message:
+    """For a merge, the subject is that of the revert on its branch, and the bodies are joined."""
+    found = _messages(project, "-10", f"{commit}^..{commit}") or [Message(commit, "", "")]
+    own = next((each for each in found if subjects.is_revert(each.subject)), found[-1])
+    bodies = dict.fromkeys((found[-1].body, own.body))
+    return Message(found[-1].hash, own.subject, "\n\n".join(bodies))
 
 
 def body(project: Project, commit: str) -> str:
@@ -59,68 +98,99 @@ def explanation(message: str) -> str:
     return " ".join(next((each for each in written if not each.startswith("Revert")), "").split())
 
 
-def _examine(project: Project, db: sqlite3.Connection, commit: sqlite3.Row) -> Revert | None:
-    message = body(project, commit["hash"])
-    title = _reverted_title(project, commit["subject"], message)
-    is_dull = any(
-        subjects.is_routine(t) or subjects.is_cosmetic(t) for t in (commit["subject"], title)
+def _followed(project: Project, change: Message) -> Fate | None:
+    """A change may go out and come back several times."""
+    later = _messages(project, f"{change.hash}..HEAD")
+    carrier, outcome = change, None
+    for position, each in enumerate(later):
+        if outcome and each.hash == outcome.came_back_in:
+            carrier = each
+        elif revert_messages.undoes(each, carrier):
+            if outcome and outcome.came_back_in != carrier.hash:
+                continue  # The merge of a revert repeats its words.
+            back = _comeback(project, change, each, later[position + 1 :])
+            outcome = Fate(each.hash, revert_messages.reason(each), back)
+    return outcome
+
+
+def _comeback(project: Project, change: Message, revert: Message, later: list[Message]) -> str:
+    """The first of `later` that says it brings the change back, or does so."""
+    undone = comebacks.between(project, f"{revert.hash}^", revert.hash)
+    redoing = comebacks.commits_redoing(project, revert.hash, undone)
+    for each in later:
+        if each.hash in redoing or revert_messages.redoes(each, change, revert):
+            return each.hash
+    return ""
+
+
+def _standing(project: Project, db: sqlite3.Connection, needs_reason: bool) -> list[Revert]:
+    rows = db.execute(
+        "SELECT hash, time, subject FROM commits WHERE focused AND subject LIKE '%revert%'"
+        " AND time > (SELECT time FROM commits ORDER BY id DESC LIMIT 1) - ? ORDER BY id DESC",
+        (_YEAR,),
     )
-    if not title or is_dull or subjects.is_revert(title):
-        return None
-    title = _TYPE.sub("", _REFERENCES.sub("", title))
-    again = "SELECT 1 FROM commits WHERE id > ? AND instr(lower(subject), lower(?))"
-    if db.execute(again, (commit["id"], title)).fetchone():
-        return None
-    path = _main_file(project, db, commit["hash"])
-    return (
-        Revert(commit["hash"], commit["time"], title, explanation(message), path) if path else None
-    )
+    commits = [row for row in rows if revert_messages.is_undoing(row["subject"])][:_LATEST]
+    found = []
+    for commit in commits:
+        revert = message(project, commit["hash"])
+        reason = revert_messages.reason(revert)
+        if (needs_reason and not reason) or revert_messages.is_passing(revert):
+            continue
+        change = _original(project, revert)
+        if _is_about_behaviour(change, revert) and (
+            path := _main_file(project, db, change, revert)
+        ):
+            title = revert_messages.title(change.subject)
+            found.append(Revert(revert.hash, commit["time"], title, reason, path))
+    return found
 
 
-def _reverted_title(project: Project, subject: str, message: str) -> str:
-    if quoted := _QUOTED.search(subject):
-        return quoted[1]
-    named = _REVERTED_HASH.search(message)
-    return _ask(project, "log", "-1", "--format=%s", named[1], "--") if named else ""
+def _original(project: Project, revert: Message) -> Message:
+    """The change that was taken back. Where it cannot be found, it has at most a subject."""
+    quoted = revert_messages.title(revert.subject) * revert_messages.is_quoting(revert.subject)
+    for name in revert_messages.targets(revert)[:1]:
+        search = ("-F", f"--grep=({name})", f"{revert.hash}^") if name[0] == "#" else ("-1", name)
+        for change in _messages(project, *search)[:1]:
+            is_merge = change.subject.startswith("Merge ")
+            return change._replace(subject=quoted) if is_merge else change
+    return Message("", quoted, "")
 
 
-def _main_file(project: Project, db: sqlite3.Connection, commit: str) -> str:
-    """Empty if the revert touched no code that is left, or if what it removed has come back."""
-    removed, added = _changed_lines(project, db, commit)
-    texts = {path: text for path in removed if _is_code(path) and (text := _lines(project, path))}
-    gone = [(path, line) for path in texts for line in removed[path] - added[path]]
-    telling = [(path, line) for path, line in gone if len(line) >= _TELLING_LINE]
-    if sum(line in texts[path] for path, line in telling) * 2 > len(telling):
+def _is_about_behaviour(change: Message, revert: Message) -> bool:
+    if not change.subject or revert_messages.is_undoing(change.subject):
+        return False
+    titles = (change.subject, revert.subject)
+    return not any(subjects.is_routine(each) or subjects.is_cosmetic(each) for each in titles)
+
+
+def _main_file(project: Project, db: sqlite3.Connection, change: Message, revert: Message) -> str:
+    """Empty if the revert touched no code that is left, or if what it removed may be back."""
+    undone = comebacks.between(project, f"{revert.hash}^", revert.hash)
+    paths = [history.current_name(db, path) for path in undone.paths]
+    left = [path for path in paths if os.path.isfile(project.path(path))]
+    if not left:
         return ""
-    return max(texts, key=lambda path: len(removed[path]) + len(added[path]), default="")
+    later = _messages(project, f"{revert.hash}..HEAD")
+    if _comeback(project, change, revert, later) or _is_retold(db, change, revert, left):
+        return ""
+    return "" if comebacks.may_be_back(project, revert.hash, undone, left) else left[0]
 
 
-def _changed_lines(
-    project: Project, db: sqlite3.Connection, commit: str
-) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """The lines that it removed, and those it added, in each file that it kept, by today's name."""
-    options = ("--no-renames", "--diff-filter=d", f"{commit}^", commit, "--")
-    patch = git.ask(project.root, *hunks.git_arguments("diff", *options))
-    removed, added = {}, {}
-    for file in hunks.from_diff(printable(patch).split("\n")):
-        path = history.current_name(db, printable(file[0].path))
-        removed[path] = {line.strip() for hunk in file for line in hunk.removed}
-        added[path] = {line.strip() for hunk in file for line in hunk.added}
-    return removed, added
+def _is_retold(db: sqlite3.Connection, change: Message, revert: Message, paths: list[str]) -> bool:
+    """Whether a later commit to the same files has much the same title, whatever its code."""
+    rows = db.execute(
+        f"SELECT DISTINCT subject FROM history WHERE path IN ({', '.join('?' * len(paths))})"
+        " AND commit_id > (SELECT id FROM commits WHERE hash = ?)",
+        (*paths, revert.hash),
+    )
+    return any(revert_messages.is_alike(subject, change.subject) for (subject,) in rows)
 
 
-def _is_code(path: str) -> bool:
-    is_aside = filekinds.is_noise(path) or filekinds.is_test(path) or path.endswith(_NOT_CODE)
-    return not (is_aside or path.startswith((".", "/")))
-
-
-def _lines(project: Project, path: str) -> set[str]:
-    try:
-        real = project.relative(path)
-        text = read_text(project.path(real), path).readable if real else ""
-    except (UserError, OSError):
-        return set()
-    return {line.strip() for line in text.splitlines()}
+def _messages(project: Project, *revisions: str) -> list[Message]:
+    """Oldest first, with no commit before its parent."""
+    options = ("-z", "--topo-order", "--reverse", "--no-notes", "--format=%H%n%s%n%b")
+    records = _ask(project, "log", *options, *revisions, "--").split("\0")
+    return [Message(*f"{record}\n".split("\n", 2)) for record in records if "\n" in record]
 
 
 def _ask(project: Project, *command: str) -> str:

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from knowledge_graph.core import folder_kinds, tree
-from knowledge_graph.entries import prose
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry, new_id
 from knowledge_graph.mining import cochange, history, reverts
 from knowledge_graph.mining.cochange import Level, Pair
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.project import Project, module_of
-from knowledge_graph.runtime.text import tokens
+from knowledge_graph.runtime.text import quoting
 
 STRONG_SHARE = 0.8
 WEAK_SHARE = 0.6
@@ -23,8 +22,9 @@ WEAK_SHARE = 0.6
 _PARTNERS = 2
 _HUB = 10  # A partner that changes this many times more often goes with everything.
 _CHECKABLE = 12
-_REASON_TOKENS = 45
-_REVERT_WORTH = 0.65  # On the scale of `Pair.strength`: as much as 7 changes out of 7.
+_TITLE_TOKENS = 30
+_REASON_TOKENS = 50
+_REVERT_WORTH = 0.75  # On the scale of `Pair.strength`: as much as 12 changes out of 12.
 # These change with every release and dependency, whatever the commit's subject says.
 _MANIFESTS = frozenset({"package.json", "Cargo.toml", "go.mod", "pom.xml", "composer.json"})
 _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
@@ -51,7 +51,7 @@ def findings(project: Project, db: sqlite3.Connection) -> list[Finding]:
         and not (_is_nested(pair) or (_doubt(db, pair) and (pair.path, pair.partner) in weakly))
     ]
     found = [
-        *map(_reverted, reverts.standing(project, db)),
+        *map(_reverted, reverts.explained(project, db)),
         *_companions(db, files, "file"),
         *_companions(db, modules, "module"),
     ]
@@ -175,13 +175,12 @@ def _spelled(paths: list[str], module: str, level: Level) -> list[str]:
 
 def _reverted(revert: reverts.Revert) -> Finding:
     module = module_of(revert.path)
-    reason = prose.sentences(revert.reason)[0].strip() if revert.reason else ""
-    # Half a sentence explains nothing, and the commit has all of it.
-    why = f". It was reverted: “{reason}”" if 0 < tokens.estimate(reason) <= _REASON_TOKENS else ""
+    title = quoting.inline(revert.title, "commit text", _TITLE_TOKENS)
+    reason = quoting.enclosed(revert.reason, _REASON_TOKENS)
     name = revert.path.rpartition("/")[2]
     entry = Entry(
         new_id(module, f"reverted {revert.title}"),
-        f"Do not redo “{revert.title}” in `{name}`{why or ': it was tried and reverted'}",
+        f"Do not redo this reverted change to `{name}`, {title}, reason: {reason}",
         module,
         section="prohibition",
         origin="history",
@@ -189,4 +188,4 @@ def _reverted(revert: reverts.Revert) -> Finding:
     )
     context = {"paths": revert.path, "support": "reverted, and not brought back"}
     candidate = Candidate(entry, (Sighting(revert.time, commit=revert.hash),), context=context)
-    return Finding(candidate, _REVERT_WORTH + 0.1 * bool(revert.reason), names=(revert.title,))
+    return Finding(candidate, _REVERT_WORTH, names=(revert.title,))

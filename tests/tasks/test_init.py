@@ -1,26 +1,9 @@
 import pytest
 
 from tests.sandbox import Sandbox
+from tests.tasks.support import reverted, texts, together
 
 PAIR = ("src/auth/token.py", "src/api/views.py")
-CACHED = "def load():\n    return cache.get_or_compute(key)\n"
-
-
-def together(project, *paths, times=4, **options):
-    return [project.change(*paths, **options) for _ in range(times)]
-
-
-def texts(project, *options):
-    return {rule["text"] for rule in project.json("init", *options)["rules"]}
-
-
-def reverted(project, subject="perf: cache the sessions (#12)", path="src/auth/store.py", why=""):
-    project.commit("Start", {path: "def load():\n    return compute(key)\n"})
-    project.commit(subject, {path: CACHED})
-    project.git("revert", "--no-edit", "HEAD")
-    message = project.git("log", "-1", "--format=%B")
-    project.git("commit", "--amend", "-m", f"{message}\n\n{why}")
-    return project.git("rev-parse", "--short=7", "HEAD")
 
 
 def test_steady_companions_become_rules_that_cite_a_commit(project):
@@ -47,41 +30,6 @@ def test_a_folder_too_large_to_check_is_no_companion(project):
     for number in range(5):
         project.change(f"db/table{number}.sql", f"models/model{number}.py")
     assert texts(project) == {"When changing `models/`, check `db/` too"}
-
-
-def test_a_revert_becomes_a_prohibition_with_its_reason(project):
-    commit = reverted(project, why="Users saw each other's carts. We may try again.")
-    (rule,) = project.json("init")["rules"]
-    assert (rule["section"], rule["evidence"]) == ("prohibition", [commit])
-    assert rule["text"] == (
-        "Do not redo “cache the sessions” in `store.py`. "
-        "It was reverted: “Users saw each other's carts.”"
-    )
-
-
-@pytest.mark.parametrize(
-    ("subject", "content"),
-    [("Try again, in other words", CACHED), ("Cache the sessions, safely", "other = 1\n")],
-)
-def test_a_reverted_change_that_came_back_is_no_rule(project, subject, content):
-    reverted(project)
-    project.commit(subject, {"src/auth/store.py": content})
-    assert texts(project) == set()
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"subject": "Bump redis to 5.1"}, {"path": "src/guide.md"}, {"path": "tests/test_a.py"}],
-)
-def test_a_revert_of_anything_but_code_is_no_rule(project, options):
-    reverted(project, **options)
-    assert texts(project) == set()
-
-
-def test_a_secret_in_a_commit_message_is_not_copied(project):
-    reverted(project, why="It logged postgres://app:hunter22@db/x")
-    assert "hunter22" not in project.run("init").output
-    assert project.git("status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize(
