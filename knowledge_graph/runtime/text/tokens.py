@@ -1,6 +1,7 @@
 """Token budgets without a tokenizer, and cutting output down to what is worth keeping."""
 
-_COLOUR = r"\x1b\[[0-9;]*[A-Za-z]|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)"
+# A control sequence, a command to the terminal such as a link, or a short escape.
+_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[(-+][0-~]|[78=>MDEc])"
 
 
 def estimate(text: str) -> int:
@@ -27,12 +28,12 @@ def ends(text: str, limit: int, gap: str = "\n") -> str:
 
 
 def uncoloured(text: str) -> str:
-    """`text` without a terminal's codes for colours and links."""
+    """`text` without a terminal's escape codes, such as for colours and links."""
     if "\x1b" not in text:
         return text
     import re
 
-    return re.sub(_COLOUR, "", text)
+    return re.sub(_ESCAPE, "", text)
 
 
 def fitting(lines: list[str], budget: int) -> list[str]:
