@@ -55,8 +55,8 @@ _PAGE = Path(__file__).with_name("page")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def build(project: Project, feed: Feed) -> Starlette:
-    token = secrets.token_urlsafe(32)
+def build(project: Project, feed: Feed, token: str = "") -> Starlette:
+    token = token or secrets.token_urlsafe(32)
     page = (_PAGE / "index.html").read_text(encoding="utf-8")
 
     async def front(_: Request) -> Response:

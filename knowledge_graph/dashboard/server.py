@@ -2,12 +2,13 @@
 
 import errno
 import os
+import secrets
 import socket
 
 import uvicorn
 
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.dashboard import app
+from knowledge_graph.dashboard import access, accounts, app
 from knowledge_graph.dashboard.live import Feed
 from knowledge_graph.runtime.project import Project
 
@@ -18,15 +19,19 @@ _PORTS_TRIED = 100
 class Dashboard(uvicorn.Server):
     """Holds its port from the moment it is made, and answers during `serve_forever`."""
 
-    def __init__(self, project: Project, port: int) -> None:
+    def __init__(self, project: Project, port: int, with_key: bool = False) -> None:
         self._socket = _listen(port)
         # Or a reply on a connection in use waits some 40 ms between its headers and its body.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._feed = Feed(project)
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{_HOST}:{self.port}/"
+        token = secrets.token_urlsafe(32)
+        self.browser_url = self.url
+        if with_key or not accounts.knows_browsers():
+            self.browser_url += f"?{access.KEY_PARAMETER}={token}"
         config = uvicorn.Config(
-            app.build(project, self._feed),
+            app.build(project, self._feed, token),
             log_level="error",
             lifespan="off",
             ws="none",

@@ -17,7 +17,7 @@ PORT = 3423
 
 def show(report: Report) -> None:
     moved = f"Port {report['asked']} is in use. " * (report["asked"] not in (0, report["port"]))
-    say("Dashboard at", bold(report["url"]), dim(f"({moved}Ctrl-C stops it.)"))
+    say("Dashboard at", bold(report["browser_url"]), dim(f"({moved}Ctrl-C stops it.)"))
 
 
 @click.command("dashboard")
@@ -30,12 +30,15 @@ def show(report: Report) -> None:
 @click.option(
     "--open/--no-open", "opens", default=None, help="Open a browser (at a desktop's terminal)."
 )
+@click.option(
+    "--key", is_flag=True, help="Put a key in the address, for a browser in another account."
+)
 @reports(show, runs_on=True)
 @in_project
-def command(project: Project, port: int, opens: bool | None) -> Iterator[Report]:
+def command(project: Project, port: int, opens: bool | None, key: bool = False) -> Iterator[Report]:
     """See in a browser what is known, where agents are blind, and what waits for review.
 
-    Only this machine can reach the page, and it loads nothing from the network. With --json,
+    Only your account can reach the page, and it loads nothing from the network. With --json,
     one line gives the `url` and `port`.
 
     \b
@@ -43,11 +46,13 @@ def command(project: Project, port: int, opens: bool | None) -> Iterator[Report]
       kg dashboard --port 8080 --no-open
     """
     # By name, as one face does not import another. It is slow to import, too.
-    dashboard = importlib.import_module("knowledge_graph.dashboard.server").Dashboard(project, port)
-    yield {"url": dashboard.url, "port": dashboard.port, "asked": port}
+    server = importlib.import_module("knowledge_graph.dashboard.server")
+    dashboard = server.Dashboard(project, port, key)
+    address = dashboard.browser_url
+    yield {"url": dashboard.url, "browser_url": address, "port": dashboard.port, "asked": port}
     if _has_desktop() if opens is None else opens:
         # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[dashboard.url], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         dashboard.serve_forever()
 

@@ -6,7 +6,7 @@ const kept = new Map();
 export function get(path, parameters = {}) {
   const address = `/api/${path}${queryOf(parameters)}`;
   if (!kept.has(address)) {
-    kept.set(address, request(address));
+    kept.set(address, request(keyed(address)));
     kept.get(address).catch(() => kept.delete(address));
   }
   return kept.get(address);
@@ -15,6 +15,12 @@ export function get(path, parameters = {}) {
 export function post(path, body = {}) {
   const headers = { "X-KG-Token": token, "Content-Type": "application/json" };
   return request(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+/** The address with the key that this page was opened with, for a request that takes no header. */
+export function keyed(address) {
+  const key = new URLSearchParams(location.search).get("key");
+  return key ? `${address}${address.includes("?") ? "&" : "?"}key=${encodeURIComponent(key)}` : address;
 }
 
 export function forget() {

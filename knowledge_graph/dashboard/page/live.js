@@ -1,5 +1,6 @@
 // Listening for changes. A hidden tab lets go, as a browser allows few connections to one server.
 
+import { keyed } from "./api.js";
 import { byId } from "./dom.js";
 
 export function listen(onChange) {
@@ -9,7 +10,7 @@ export function listen(onChange) {
   function connect() {
     source?.close();
     if (document.hidden) return;
-    source = new EventSource("/api/changes");
+    source = new EventSource(keyed("/api/changes"));
     source.onerror = () => show("Offline");
     source.onmessage = ({ data }) => {
       show("Live");

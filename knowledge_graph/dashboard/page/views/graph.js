@@ -1,6 +1,6 @@
 // Questions for the graph: about one item, or about its whole shape.
 
-import { get, queryOf } from "../api.js";
+import { get, keyed, queryOf } from "../api.js";
 import { h } from "../dom.js";
 import { badge, card, choices, details, empty, notices, page, pager, prose, row } from "../parts.js";
 import { entryLink, link, moduleLink } from "../route.js";
@@ -53,7 +53,7 @@ export function render(found, parameters) {
   if (filled !== String(names)) [filled, from.value, to.value] = [String(names), names[0] ?? "", names[1] ?? ""];
   if (found.error) return page("Graph", lead, form, empty("No answer", found.error));
   const labels = Object.entries(offered).map(([key, [label]], index) => [index ? key : "", label]);
-  const exported = ([format, label]) => h("a", { href: `/api/graph/${action}${queryOf({ name: names, limit: 20, format })}`, target: "_blank" }, label);
+  const exported = ([format, label]) => h("a", { href: keyed(`/api/graph/${action}${queryOf({ name: names, limit: 20, format })}`), target: "_blank" }, label);
   return page("Graph", lead, form, choices("ask", Object.fromEntries(labels)), notices(found.notices),
     found.total ? [card("", rows(found)), action !== "path" && pager(found), details("As a diagram:", Object.entries(FORMATS).map(exported))] : empty("None found", none));
 }
