@@ -10,6 +10,7 @@ from .context import Context
 from .facts import Failure
 
 _MAX_FILES = 5
+_READ_CHARS = 100_000
 _ERROR_TOKENS = 120
 _COMMAND_TOKENS = 60
 _BANNERS = ("===", "___", "⎯⎯⎯")  # as in `=== FAILURES ===`
@@ -23,7 +24,8 @@ def log(context: Context) -> None:
     for failure in context.facts.failures:
         if failure.path and failure.call and not logged.claim([("call", failure.call)]):
             continue
-        details = {"err": _gist(masking.mask(failure.error)), "cmd": command, "tool": failure.tool}
+        error = masking.mask_ends(failure.error, _READ_CHARS)
+        details = {"err": _gist(error), "cmd": command, "tool": failure.tool}
         places = _places(context, failure)
         context.log([context.event(events.FAILED, p, home, **details) for home, p in places])
 
@@ -41,7 +43,7 @@ def _places(context: Context, failure: Failure) -> list[tuple[Project, str]]:
 
 def _gist(error: str) -> str:
     """The lines that say what went wrong, or else the last ones."""
-    plain = (tokens.uncoloured(line).strip() for line in error.splitlines())
+    plain = map(str.strip, error.splitlines())
     lines = [line for line in plain if line and not line.startswith(_BANNERS)]
     if len(lines) > 4:
         telling = [line for line in lines if any(cue in line.lower() for cue in _CUES)]

@@ -8,7 +8,7 @@ from knowledge_graph.runtime import events, filekinds
 from knowledge_graph.runtime.commands import runs
 from knowledge_graph.runtime.guard import solutions
 from knowledge_graph.runtime.guard.finding import quoted
-from knowledge_graph.runtime.text import masking
+from knowledge_graph.runtime.text import masking, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # After this long, or this many files, nobody can tell which edit it was.
 _PATIENCE_SECONDS = 3 * 3600
 _MAX_FILES = 12
+_READ_CHARS = 200_000
 _ERROR_TOKENS = 40
 _MOST_RECALLED = 2
 _OUTPUTS = (".log", ".out", ".tmp", ".o", ".exe")
@@ -40,14 +41,19 @@ def follow(context: Context, changes: Changes, written: list[str]) -> None:
     if context.trail.is_open():
         _edited(context, changes, written)
     if facts.command and runs.of(facts.command):
-        _ran(context, runs.of(masking.mask(facts.command)))
+        _ran(context, _checked_by(facts.command))
+
+
+def _checked_by(command: str) -> list[list[str]]:
+    return runs.of(masking.mask_ends(command, _READ_CHARS))
 
 
 def _edit_failed(context: Context, failure: Failure) -> None:
     place = context.locate(failure.path)
     # Only an error that quotes the text it missed is about the file, and not about the tool.
     if place and failure.tool != "Read" and "\n" in failure.error.strip():
-        error = _error(f"{place[1]} {' '.join(failure.error.split())}", failure.error, {})
+        words = tokens.ends(failure.error, _READ_CHARS).split()
+        error = _error(f"{place[1]} {' '.join(words)}", failure.error, {})
         # A host may report a refused edit again and again.
         if not failure.call or context.seen.claim([("failed edit", failure.call)]):
             _failed(context, [error], {"path": place[1]})
@@ -57,7 +63,7 @@ def _edited(context: Context, changes: Changes, written: list[str]) -> None:
     hunks = [hunk for _, changed in changes for hunk in changed]
     if context.facts.command:
         # What the failing check writes by itself is its output.
-        checked = runs.of(masking.mask(context.facts.command))
+        checked = _checked_by(context.facts.command)
         is_check = any(step.get("runs") == checked for step in _steps(context))
         seen = written if is_check else [*written, *(hunk.path for hunk in hunks)]
         paths = [path for path in seen if "." in path and not path.endswith(_OUTPUTS)]
@@ -87,7 +93,7 @@ def _ran(context: Context, checked: list[list[str]]) -> None:
     if failure or runs.hides_status(facts.command):
         from knowledge_graph.runtime.commands import diagnostics
 
-        output = failure.error if failure else facts.output
+        output = tokens.ends(failure.error if failure else facts.output, _READ_CHARS)
         output = output.replace(context.project.root + "/", "")
         if found := diagnostics.problems(output, guess=bool(failure)):
             _failed(context, list(map(_of_problem, found)), {"runs": checked})

@@ -14,6 +14,8 @@ MASK = secret_values.MASK
 # Raised when more is found than before, so that what is stored is masked again.
 VERSION = 2
 
+_MARGIN = 8_000  # Longer than any secret.
+
 
 def mask(text: str) -> str:
     """`text` without a terminal's escape codes, and with each secret replaced by MASK."""
@@ -33,7 +35,22 @@ def covered(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 def shorten(text: str, budget: int) -> str:
     """`text` masked and then cut to `budget` tokens, as a cut could hide that it holds a secret."""
+    limit = budget * 4 + _MARGIN
+    if len(text) > limit:
+        # The word at the cut goes, as half a secret may not be known for one.
+        words = text.lstrip()[:limit].rsplit(None, 1)
+        text = "".join(words[:1]) + " …"
     return tokens.shorten(mask(text), budget)
+
+
+def mask_ends(text: str, limit: int) -> str:
+    """`text` masked, without its middle if it has more than `limit` characters."""
+    if len(text) <= limit:
+        return mask(text)
+    # The margins are masked and then dropped, with any secret that the first cut went through.
+    size = limit // 2
+    head, tail = mask(text[: size + _MARGIN]), mask(text[-size - _MARGIN :])
+    return f"{head[:-_MARGIN]}\n{tail[_MARGIN:]}"
 
 
 def find_secret(text: str) -> str | None:
