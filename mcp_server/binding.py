@@ -10,7 +10,7 @@ from collections.abc import Callable
 from mcp.types import ToolAnnotations
 
 from knowledge_graph.core import caches
-from knowledge_graph.core.errors import EXPECTED
+from knowledge_graph.core.errors import EXPECTED, UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
@@ -22,14 +22,19 @@ REPLY_TOKENS = 2500
 PAUSED = "knowledge-graph is paused in this project. Carry on without it; `kg resume` ends that."
 
 # Codex asks for approval unless a tool only reads, or says that it neither destroys nor goes out.
-READS = ToolAnnotations(read_only_hint=True)
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 
 _CUT = "The reply was cut here. Ask something narrower for the rest."
 
 
-def bound(action: Action, project: Project, refusal: type[Exception]) -> Action:
-    """`action` without its first parameter: off when paused, capped, and with readable errors."""
+def bound(
+    action: Action, project: Project, refusal: type[Exception], fault: type[Exception] | None = None
+) -> Action:
+    """`action` without its first parameter: off when paused, capped, and with readable errors.
+
+    It raises `refusal`, or `fault` if that is given and the request is not to blame.
+    """
 
     @functools.wraps(action)
     def run(**arguments: object) -> str:
@@ -38,7 +43,8 @@ def bound(action: Action, project: Project, refusal: type[Exception]) -> Action:
         try:
             return capped(caches.repairing(lambda: action(project, **arguments)).split("\n"))
         except EXPECTED as error:
-            raise refusal(tokens.shorten(printable(str(error)), 200)) from error
+            kind = refusal if isinstance(error, UserError) else fault or refusal
+            raise kind(tokens.shorten(printable(str(error)), 200)) from error
 
     signature = inspect.signature(action)
     parameters = list(signature.parameters.values())[1:]

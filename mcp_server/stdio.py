@@ -1,6 +1,6 @@
 """Serving on stdin and stdout, with two answers that the SDK does not give.
 
-They are to a line that is not JSON, and to requests that are under way when stdin ends.
+They are to a line that is no JSON object, and to requests that are under way when stdin ends.
 """
 
 import json
@@ -10,10 +10,18 @@ import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
-from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError, JSONRPCRequest, JSONRPCResponse
+from mcp.types import (
+    INVALID_REQUEST,
+    PARSE_ERROR,
+    ErrorData,
+    JSONRPCError,
+    JSONRPCRequest,
+    JSONRPCResponse,
+)
 from pydantic import ValidationError
 
 _NOT_JSON = ErrorData(code=PARSE_ERROR, message="Parse error: send one JSON message a line.")
+_NO_OBJECT = ErrorData(code=INVALID_REQUEST, message="Invalid request: send one object a line.")
 _LAST_ANSWERS_SECONDS = 10
 
 
@@ -58,8 +66,8 @@ class Server(MCPServer):
 async def _screen(incoming: Any, onward: Any, outgoing: Any, unanswered: _Unanswered) -> None:
     async with incoming, onward:
         async for item in incoming:
-            if isinstance(item, ValidationError) and _is_not_json(item):
-                reply = JSONRPCError(jsonrpc="2.0", id=None, error=_NOT_JSON)
+            if isinstance(item, ValidationError) and (error := _unanswered_error(item)):
+                reply = JSONRPCError(jsonrpc="2.0", id=None, error=error)
                 await outgoing.send(SessionMessage(reply))
             else:
                 unanswered.received(getattr(item, "message", None))
@@ -72,6 +80,12 @@ async def _send(replies: Any, outgoing: Any, unanswered: _Unanswered) -> None:
         async for reply in replies:
             await outgoing.send(reply)
             unanswered.sent(reply.message)
+
+
+def _unanswered_error(error: ValidationError) -> ErrorData | None:
+    if error.errors()[0]["type"] == "model_type":
+        return _NO_OBJECT
+    return _NOT_JSON if _is_not_json(error) else None
 
 
 def _is_not_json(error: ValidationError) -> bool:

@@ -35,7 +35,7 @@ def test_the_read_tools_say_that_they_only_read(project):
     hints = {tool.name: tool.annotations for tool in tools(project)}
     assert all(hints.pop(name).read_only_hint for name in READ_TOOLS)
     # Otherwise Codex asks for approval, which `codex exec` refuses.
-    assert all(h.read_only_hint or h.open_world_hint is False for h in hints.values())
+    assert all(tool.annotations.open_world_hint is False for tool in tools(project))
 
 
 def test_twelve_schemas_cost_under_2500_tokens(project):
@@ -76,6 +76,7 @@ def test_bad_messages_are_survived_and_stdout_holds_only_replies(taught):
         assert send(b'{"jsonrpc": "2.0", "id": ')["error"]["code"] == -32700
         assert send(b"\xff\xfe")["error"]["code"] == -32700
         assert send(b'\n{"id": 1, "method": 2}')["error"]["code"] == -32600
+        assert send(b"[]")["error"]["code"] == -32600
         assert "error" in ask("tools/call", name="kg_query", arguments=["token"])
         assert ask("tools/call", name="kg_query", arguments={})["result"]["isError"]
         assert ask("ping")["result"] == {}
