@@ -17,6 +17,12 @@ CLIENTS = Path(__file__).parent / "clients" / "node_modules"
 
 
 @pytest.fixture(autouse=True)
+def scanner_cache(tmp_path_factory, monkeypatch):
+    """The secret scanner's rules take seconds to compile, so all tests share them."""
+    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "scanner"))
+
+
+@pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the real home, or the settings of an agent that may be running it."""
     folder = tmp_path / "home"

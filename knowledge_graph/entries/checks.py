@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from knowledge_graph.core import secret_scanner
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.entries.model import ID_FORM, Entry
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.text import masking
 
 MAX_RULE_LENGTH = 500
 
@@ -33,6 +33,13 @@ def check_id(entry_id: str) -> None:
 
 
 def check(rule: Entry) -> None:
+    check_form(rule)
+    for key, value in rule.meta.items():
+        refuse_secret(value, f"The rule's {key}")
+    refuse_secret(rule.text, "The rule")
+
+
+def check_form(rule: Entry) -> None:
     if not any(map(str.isalnum, rule.text)):
         raise UserError("The rule has no words. Nothing was saved.")
     if len(rule.text) > MAX_RULE_LENGTH:
@@ -40,15 +47,13 @@ def check(rule: Entry) -> None:
             f"The rule has {len(rule.text)} characters, and the limit is {MAX_RULE_LENGTH}. "
             "Nothing was saved: shorten it, or make it a note."
         )
-    for key, value in rule.meta.items():
+    for key in rule.meta:
         if not _META_KEY.fullmatch(key):
             raise UserError(f"{key!r} cannot be a key in a rule's comment. Nothing was saved.")
-        refuse_secret(value, f"The rule's {key}")
-    refuse_secret(rule.text, "The rule")
 
 
 def refuse_secret(text: str, what: str) -> None:
-    if kind := masking.find_secret(text):
+    if kind := secret_scanner.find_secret(text):
         raise UserError(
             f"{what} seems to hold a secret ({kind}). Nothing was saved: "
             "name the secret instead of giving its value."

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from knowledge_graph.core import secret_scanner
 from knowledge_graph.entries import editor, parser
 from knowledge_graph.lint.page import Finding, Page
-from knowledge_graph.runtime.text import masking
 
 MAX_NODE_LINES = 200
 MAX_SKILL_LINES = 500
@@ -24,7 +24,7 @@ _CONFLICT = re.compile(r"<{7} ")
 def secrets(page: Page) -> Iterator[Finding]:
     """In code blocks and comments too, as those are committed like the rest."""
     for number, line in enumerate(page.text.split("\n"), 1):
-        if kind := masking.find_secret(f"{line}\n"):
+        if kind := secret_scanner.find_secret(f"{line}\n"):
             message = f"seems to hold a secret ({kind}): remove it, and replace it if it is real"
             yield Finding(page.path, number, "secret", message)
 

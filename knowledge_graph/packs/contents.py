@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from knowledge_graph.core import secret_scanner
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import checks, markup, parser
 from knowledge_graph.entries.model import Entry
@@ -12,7 +13,6 @@ from knowledge_graph.notes import writing
 from knowledge_graph.notes.model import Note
 from knowledge_graph.packs import flags, layout
 from knowledge_graph.packs.model import Pack
-from knowledge_graph.runtime.text import masking
 
 # These are about the author's code, or would block edits on a stranger's word.
 _LOCAL_KEYS = ("anchor", "enforce", "failure", "pack", markup.SUPERSEDED)
@@ -67,11 +67,16 @@ def entries(pack: Pack) -> list[Entry]:
 def check(pack: Pack) -> None:
     """No flag accepts a secret, or an entry that could not be stored."""
     for name, text in flags.texts(pack).items():
-        if kind := masking.find_secret(f"{name}\n{text}\n{flags.unmasked(text)}"):
-            raise UserError(f"{masking.mask(name)} seems to hold a secret ({kind}).")
+        if kind := secret_scanner.find_secret(f"{name}\n{text}\n{flags.unmasked(text)}"):
+            raise UserError(f"{secret_scanner.mask(name)} seems to hold a secret ({kind}).")
+    check_form(pack)
+
+
+def check_form(pack: Pack) -> None:
+    """Enough for an added pack, which must not stop working when the scanner learns more."""
     for rule in rules(pack):
         try:
-            checks.check(rule)
+            checks.check_form(rule)
         except UserError as error:
             raise UserError(f"{rule.path}:{rule.line}: {error}") from error
     notes(pack)

@@ -46,7 +46,7 @@ def load(project: Project, name: str) -> Pack:
     pack = model.verified(lambda names: _read(project, name, names), not pin.signer)
     if (pack.digest, pack.manifest.name) != (pin.digest, name):
         raise UserError("It is not the release that was pinned.")
-    contents.check(pack)
+    contents.check_form(pack)
     return pack
 
 

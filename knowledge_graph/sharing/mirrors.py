@@ -10,14 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from knowledge_graph.catalog.shelf import ENDINGS
-from knowledge_graph.core import files, limits, remotes
+from knowledge_graph.core import files, limits, remotes, secret_scanner
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.notes.model import MAX_BYTES
 from knowledge_graph.runtime import git, localfiles, userdata
 from knowledge_graph.runtime.knowledge import notes
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs
-from knowledge_graph.runtime.text import masking
 
 NOTES = "notes"
 HANDOFFS = "handoffs"
@@ -122,7 +121,7 @@ def secret_in(name: str, data: bytes) -> str | None:
         items = (each for v in values for each in (v if isinstance(v, list) else [v]))
         leaves = (e for item in items for e in (item.values() if type(item) is dict else [item]))
         text = "\n".join(map(str, leaves)) or text
-    return masking.find_secret(f"{name}\n{text}")
+    return secret_scanner.find_secret(f"{name}\n{text}")
 
 
 def _is_wanted(prefix: str, inside: str) -> bool:

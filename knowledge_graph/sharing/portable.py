@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, get_args
 
 from knowledge_graph.catalog.shelf import ENDINGS
-from knowledge_graph.core import limits
+from knowledge_graph.core import limits, secret_scanner
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import TextFile, printable
 from knowledge_graph.core.limits import check_module, field, texts
@@ -19,7 +19,6 @@ from knowledge_graph.graph.model import Link
 from knowledge_graph.notes import parser, writing
 from knowledge_graph.notes.model import Note
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.runtime.text import masking
 
 Json = Mapping[str, Any]
 
@@ -185,8 +184,8 @@ class Stated:
 
 def refuse_secret(text: str, file: str = "") -> None:
     """If `text` is that of a `file`, the line is named."""
-    if kind := masking.find_secret(text):
-        pairs = zip(text.split("\n"), masking.mask(text).split("\n"), strict=False)
+    if kind := secret_scanner.find_secret(text):
+        pairs = zip(text.split("\n"), secret_scanner.mask(text).split("\n"), strict=False)
         line = next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 1)
         place = file and f"{file}:{line}: "
         raise UserError(f"{place}It seems to hold a secret ({kind}): name it, not its value.")
