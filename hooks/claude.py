@@ -38,7 +38,10 @@ class Facts(facts.Facts):
             self.ends_shell_batch = any(text_at(call, "tool_name") == "Bash" for call in calls)
             self.moment = self.moment if self.failures or self.ends_shell_batch else ""
         elif self.event == "PreToolUse" and self._tool in _EDITORS:
-            self.moment = facts.BEFORE_EDIT
+            self.moment, self.targets = facts.BEFORE_EDIT, [_path(payload)]
+        elif self.event == "PreToolUse" and self._tool == "Bash":
+            self.moment = facts.BEFORE_COMMAND
+            self.command = text_at(payload.get("tool_input"), "command")
         elif self.event == "PreToolUse":
             self.touches = [(events.READ, _path(payload))] if self._tool == "Read" else []
         elif self.moment == facts.TOOL:
@@ -54,8 +57,11 @@ class Facts(facts.Facts):
         if self.event == "PostToolUse":
             response = payload.get("tool_response")
             self.output = text_at(response, "stdout") or text_at(response, "content")
+            self.is_unfinished = bool(text_at(response, "backgroundTaskId"))
             self.touches = self._touched(_path(payload), response)
-        elif not payload.get("is_interrupt") and (self.command or _path(payload)):
+        elif payload.get("is_interrupt"):
+            self.is_unfinished = True
+        elif self.command or _path(payload):
             self.failures = [_failure(payload, text_at(payload, "error"))]
 
     def _touched(self, path: str, response: object) -> list[tuple[str, str]]:

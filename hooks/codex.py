@@ -23,8 +23,13 @@ class Facts(facts.Facts):
         self._patch = given if tool == _PATCHER else ""
         if payload.get("tool_target_is_remote"):
             self.moment = ""
+        elif self.event == "PreToolUse" and self._patch:
+            from . import patches
+
+            self.moment = facts.BEFORE_EDIT
+            self.targets = [path for _, path in patches.touches(self._patch)]
         elif self.event == "PreToolUse":
-            self.moment = facts.BEFORE_EDIT if self._patch else ""
+            self.moment, self.command = facts.BEFORE_COMMAND if tool == "Bash" else "", given
         elif self.moment == facts.TOOL and tool == "Bash":
             self._read_command(given, payload)
         elif self.moment == facts.TOOL and self._patch:

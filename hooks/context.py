@@ -27,9 +27,11 @@ class Context:
         self.seen = agentstate.Seen(project, facts.session, facts.agent)
         self.tally = agentstate.Tally(project, facts.session)
         self.trail = agentstate.Trail(self.project, facts.session)
+        self.debts = agentstate.Marks(self.project, facts.session, "debts")
+        self.lifts = agentstate.Marks(project, facts.session, "lifts")
         self.said: list[str] = []
         self.notices: list[str] = []  # Shown to the user, and not to the model.
-        self.refusals: list[str] = []  # Reasons to deny an edit that is about to be made.
+        self.refusals: list[str] = []  # Reasons to deny the call, or to hold the turn.
 
     def locate(self, path: str) -> tuple[Project, str] | None:
         """The checkout that holds `path` and its name there, unless it is not the project's."""

@@ -8,6 +8,7 @@ from knowledge_graph.runtime.project import Project
 # The moments. Each is handled by the module `on_<moment>`.
 TOOL = "tool"
 BEFORE_EDIT = "before_edit"
+BEFORE_COMMAND = "before_command"
 LOADED = "loaded"
 PROMPT = "prompt"
 SESSION_START = "session_start"
@@ -62,7 +63,8 @@ class Facts:
     ends_shell_batch = False  # Whether this is that hook, and the batch ran a shell command.
     loaded = ""  # The file of instructions that the host loaded.
     skill = ""  # The name of the skill that the agent invoked.
-    command = ""  # The shell command that ran.
+    command = ""  # The shell command that ran, or is about to.
+    is_unfinished = False  # Whether it was interrupted, or goes on in the background.
     output = ""  # What it printed, or what a search found.
     seconds = 0.0  # How long it ran.
 
@@ -79,6 +81,8 @@ class Facts:
         self.last_reply = text_at(payload, "last_assistant_message")
         # An event's kind and a path, for each file that the host itself says was read or written.
         self.touches: list[tuple[str, str]] = []
+        self.targets: list[str] = []  # The files that an editing tool is about to change.
+        self.is_held = payload.get("stop_hook_active") is True  # The turn was held just before.
         self.failures: list[Failure] = []
 
     def edits(self) -> list[Edit]:
@@ -99,9 +103,11 @@ class Facts:
         Both hosts read this format. Codex drops a reply that has any other key.
         """
         output = {"additionalContext": text} if text else {}
-        if refusal:
-            output |= {"permissionDecision": "deny", "permissionDecisionReason": refusal}
         reply: dict[str, object] = {"systemMessage": notice} if notice else {}
+        if refusal and self.moment == STOP:
+            reply |= {"decision": "block", "reason": refusal}
+        elif refusal:
+            output |= {"permissionDecision": "deny", "permissionDecisionReason": refusal}
         if output:
             reply["hookSpecificOutput"] = {"hookEventName": self.event} | output
         return jsonio.dumps(reply) if reply else ""

@@ -1,7 +1,7 @@
 """After an edit: tell the agent if it undid a fix or broke a rule."""
 
-from knowledge_graph.runtime import lookup
-from knowledge_graph.runtime.guard import finding, undone
+from knowledge_graph.runtime import events, lookup
+from knowledge_graph.runtime.guard import checks, finding, undone
 from knowledge_graph.runtime.guard.finding import Finding
 from knowledge_graph.runtime.guard.hunks import Hunk
 from knowledge_graph.runtime.project import Project
@@ -12,8 +12,6 @@ from .edits import Changes
 
 _PATTERN_SECONDS = 1
 _MOST_FINDINGS = 2
-
-_HAS_PATTERNS = """SELECT 1 FROM entries WHERE meta LIKE '%"pattern"%' LIMIT 1"""
 
 
 def check(context: Context, written: list[tuple[Project, str]], since: float) -> Changes:
@@ -42,18 +40,22 @@ def _speak(context: Context, changes: Changes) -> None:
         if any(each.kind == finding.UNDOES_FIX for each in shown):
             lines.append("Keep the fix, unless undoing it is deliberate.")
         context.say("\n".join(lines), path=shown[0].path)
+        broken = [each for each in shown if each.kind == finding.BREAKS_RULE]
+        context.log([context.event(events.TOLD, each.path, rule=each.source) for each in broken])
 
 
 def _findings(checkout: Project, changed: list[Hunk]) -> list[Finding]:
-    db = lookup.open_index(checkout) if changed else None
-    if not db:
+    if not changed:
         return []
     found = []
+    in_force = checks.in_force(checkout, [hunk.path for hunk in changed])
     # Most projects have no pattern, and are spared the imports.
-    if lookup.has_part(db, "entries") and db.execute(_HAS_PATTERNS).fetchone():
+    if any("pattern" in check.meta for check in in_force):
         from knowledge_graph.runtime.guard import patterns
 
-        found += patterns.find(checkout, db, changed, seconds=_PATTERN_SECONDS)
-    if lookup.has_part(db, undone.PART_NAME):
+        broken = patterns.breaking(in_force, changed, _PATTERN_SECONDS)
+        found += [each for check, each in broken if checks.stands(checkout, check)]
+    db = lookup.open_index(checkout)
+    if db and lookup.has_part(db, undone.PART_NAME):
         found += undone.find(db, changed)
     return finding.unaccepted(checkout, found)

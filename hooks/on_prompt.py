@@ -31,6 +31,10 @@ _SUGGESTION = (
 def handle(context: Context) -> None:
     if not signals.is_typed(context.facts.prompt):
         return
+    if context.lifts.exist():
+        from . import lifting
+
+        lifting.hear(context)
     values = settings.current(context.project)
     _ask_to_learn(context, values)
     if values["prompt_hints"] and not context.said:

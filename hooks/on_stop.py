@@ -1,6 +1,6 @@
 """The agent ends its turn: name a forgotten file, and refresh if enough has happened.
 
-Nothing is said to the model here, since that would force another turn.
+Whatever is said to the model here forces another turn, so only an enforced step that is owed is.
 """
 
 from knowledge_graph.runtime import settings
@@ -17,6 +17,10 @@ def handle(context: Context) -> None:
         from . import failures
 
         failures.log(context)
+    if context.debts.exist():
+        from . import owed_steps
+
+        owed_steps.hold(context)
     if context.tally.writes_since(_CHECKED):
         from . import forgetting
 

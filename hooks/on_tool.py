@@ -42,7 +42,8 @@ def handle(context: Context) -> None:
         from . import first_touch
 
         first_touch.speak(context, new)
-    _guard(context, [touch[1:] for touch in touches if touch[0] != events.READ], since)
+    written = [touch[1:] for touch in touches if touch[0] != events.READ]
+    _guard(context, written, since)
     if context.facts.ends_shell_batch:
         from . import scripts
 
@@ -57,6 +58,11 @@ def _guard(context: Context, written: list[tuple[Project, str]], since: float) -
         from . import guarding
 
         changes = guarding.check(context, written, since)
+    if written or changes or (facts.command and context.debts.exist()):
+        from . import owed_steps
+
+        unnamed = [(checkout, hunk.path) for checkout, hunks in changes for hunk in hunks]
+        owed_steps.follow(context, written + unnamed)
     # Behind a pipe, a failure shows only in the output.
     may_have_failed = facts.command and any(cue in facts.output for cue in _FAILURE_CUES)
     if (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.project_choice import open_project
+from knowledge_graph.entries import check_fields
 from knowledge_graph.guard import check as change_check
 from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.mining import prediction
@@ -34,10 +35,21 @@ def remember(
     module: str = ".",
     evidence: Sequence[str] = (),
     candidate: bool = False,
+    pattern: str | None = None,
+    command: check_fields.Values = (),
+    protect: check_fields.Values = (),
+    when: check_fields.Values = (),
+    run: check_fields.Values = (),
+    enforce: bool | None = None,
 ) -> entry_messages.Saved:
     """Save a rule in a module's node, or as a candidate. The report has its `id` and `status`."""
+    meta = check_fields.meta_of(
+        pattern=pattern, command=command, protect=protect, when=when, run=run, enforce=enforce
+    )
     modules = [_inside(project, module)]
-    return entry_actions.remember(project, text, modules, evidence=evidence, candidate=candidate)
+    return entry_actions.remember(
+        project, text, modules, evidence=evidence, candidate=candidate, meta=meta
+    )
 
 
 def check(

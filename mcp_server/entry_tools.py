@@ -2,7 +2,7 @@
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import items_in
-from knowledge_graph.entries import nodes
+from knowledge_graph.entries import check_fields, nodes
 from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_actions, entry_messages, note_actions
 from knowledge_graph.notes import writing
@@ -24,13 +24,27 @@ def kg_remember(
     tags: str = "",
     personal: bool = False,
     replaces: str = "",
+    command: str = "",
+    protect: str = "",
+    when: str = "",
+    run: str = "",
 ) -> str:
     """Keep a one-line rule for a folder, or with a title a longer note (category: projects, people,
     decisions, workflows). evidence: a commit. personal: the user's own, never committed. replaces:
-    an id. It waits for review unless the user asked to have it remembered."""
+    an id. Give a rule its check, one a line: command it forbids ("npm install"), protect (glob not
+    to write), or when (glob) with run (command then owed). It waits for review
+    unless the user asked to have it remembered."""
     cited, waits = items_in(evidence), not user_asked
     paths = [nodes.resolve(project, module)] if module else []
+    meta = check_fields.meta_of(
+        command=command.splitlines(),
+        protect=protect.splitlines(),
+        when=when.splitlines(),
+        run=run.splitlines(),
+    )
     entry: entry_messages.Saved
+    if title and meta:
+        raise UserError("Only a rule has a check: leave out the title.")
     if title:
         given = writing.fields(project, title=title, tags=[tags], paths=paths, evidence=cited)
         if replaces:
@@ -45,7 +59,7 @@ def kg_remember(
         raise UserError("Only a note is personal or has a category or tags: give it a title.")
     else:
         entry = entry_actions.remember(
-            project, text, paths, evidence=cited, candidate=waits, replaces=replaces
+            project, text, paths, evidence=cited, candidate=waits, replaces=replaces, meta=meta
         )
     return "\n".join(
         [entry_messages.saved(entry), *map(entry_messages.resemblance, entry["similar"])]

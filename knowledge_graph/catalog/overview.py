@@ -5,7 +5,7 @@ import sqlite3
 import time
 from contextlib import suppress
 
-from knowledge_graph.catalog import rule_index
+from knowledge_graph.catalog import check_list, rule_index
 from knowledge_graph.core import index, journal
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime import localfiles
@@ -77,4 +77,5 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         journal.write({path: wanted}, project)
 
 
-PART = index.Part("overview", "", _fingerprint, _update, needs=(rule_index.PART,))
+# Whoever changes a rule updates this part, and with it all else that is read outside the index.
+PART = index.Part("overview", "", _fingerprint, _update, needs=(rule_index.PART, check_list.PART))

@@ -8,6 +8,7 @@ import click
 from knowledge_graph.cli.options import project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import check_fields
 from knowledge_graph.freshness import choosing
 from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle import entry_messages
@@ -80,8 +81,9 @@ def show_record(entry: Stored) -> None:
         examples = f" ({', '.join(record['examples'])})" if record["examples"] else ""
         commits = counted(record["commits"], "commit")
         say(f"Its pattern would have fired on {record['fired']} of the last {commits}{examples}.")
-    if entry["meta"].get("enforce") and entry["status"] == "admitted":
-        say("It is enforced: from an agent's next session, an edit that breaks it is denied.")
+    if does := check_fields.described(entry["meta"]):
+        start = "Once admitted" if entry["status"] == "candidate" else "From an agent's next call"
+        say(f"{start}, it {does}.")
 
 
 def show_similar(entry: Stored) -> None:

@@ -15,6 +15,7 @@ _VERBS = {
     events.DELIVERED: "told",
     events.OPENED: "opened",
     events.DENIED: "denied",
+    events.TOLD: "reminded",
 }
 
 

@@ -28,6 +28,7 @@ MOVED = {
     "errors": "core.errors",
     "eventlog.tidying": "tasks.expired_data",
     "files": "core.files",
+    "guard.enforcement": "compat.enforcement",
     "freshness.states:report": "compat.entry_reports:freshness",
     "freshness.upkeep": "lifecycle.anchor_upkeep",
     "graph.expansion": "search.expansion",

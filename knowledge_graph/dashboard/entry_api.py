@@ -9,7 +9,6 @@ from knowledge_graph.dashboard.asked import Asked, Report, not_found
 from knowledge_graph.entries import candidates, withdrawals
 from knowledge_graph.entries.model import Entry, Kind, Section, Status
 from knowledge_graph.freshness import states
-from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
@@ -88,16 +87,14 @@ def review(project: Project, asked: Asked) -> Report:
 
 
 def admit(project: Project, asked: Asked) -> entry_actions.Admitted:
-    with rewiring.in_step(project):
-        return entry_actions.admit(project, [asked.name])
+    return entry_actions.admit(project, [asked.name])
 
 
 def withdraw(project: Project, asked: Asked) -> entry_actions.Withdrawn:
     reason = asked.body.get("reason", "")
     if not isinstance(reason, str):
         raise UserError("The reason must be text. Nothing was changed.")
-    with rewiring.in_step(project):
-        return entry_actions.withdraw(project, [asked.name], reason)
+    return entry_actions.withdraw(project, [asked.name], reason)
 
 
 def _standing(entry: Report, successors: dict[str, str]) -> Report:

@@ -5,10 +5,11 @@ import sqlite3
 from dataclasses import dataclass
 from typing import TypedDict, cast
 
-from knowledge_graph.catalog import rule_index
+from knowledge_graph.catalog import check_list
 from knowledge_graph.core import files, index, journal
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.guard import fixes
+from knowledge_graph.entries import check_fields
+from knowledge_graph.guard import fixes, path_findings
 from knowledge_graph.mining import calibration
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import (
@@ -21,7 +22,6 @@ from knowledge_graph.runtime.guard import (
 )
 from knowledge_graph.runtime.guard.finding import Finding
 from knowledge_graph.runtime.guard.hunks import Hunk
-from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project, below
 
 _ACCEPTED_HEADER = (
@@ -104,8 +104,9 @@ def change_of(project: Project, staged: bool = False, base: str | None = None) -
 def findings(project: Project, change: Change) -> list[Finding]:
     """Broken rules first, then advice, less what was accepted."""
     committed = fingerprints.net_changes(fixes.code_of(change.committed))
-    with index.current(project, rule_index.PART, fixes.PART) as db:
-        found = _bad_patterns(db) + patterns.find(project, db, change.hunks)
+    with index.current(project, check_list.PART, fixes.PART) as db:
+        found = _bad_checks(db) + patterns.find(project, db, change.hunks)
+        found += path_findings.find(project, change.paths)
         found += undone.find(db, change.hunks, committed)
     if change.paths:
         with index.current(project, calibration.PART) as db:
@@ -142,14 +143,12 @@ def _fork(root: str, base: str) -> str:
     )
 
 
-def _bad_patterns(db: sqlite3.Connection) -> list[Finding]:
-    """A rule whose pattern was spoiled by hand checks nothing, which must not pass for success."""
+def _bad_checks(db: sqlite3.Connection) -> list[Finding]:
+    """A check that was spoiled by hand checks nothing, which must not pass for success."""
     found = []
-    for rule in rule_index.select(db, f"status = 'admitted' AND {rules.HAS_PATTERN}"):
-        try:
-            patterns.matcher(rule.meta)
-        except ValueError as error:
-            message = f"the pattern of rule {rule.id} cannot be used: {error}"
+    for rule in check_list.checked_rules(db):
+        if flaw := check_fields.flaw(rule.meta):
+            message = f"rule {rule.id}: {flaw}"
             found.append(
                 Finding(finding.BREAKS_RULE, rule.path, rule.line, message, rule.id, message)
             )

@@ -1,13 +1,13 @@
-"""What a rule's pattern must show before it is stored, and how often it would have fired."""
+"""What a rule's check must show before it is stored, and how often it would have fired."""
 
 from typing import TypedDict
 
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import scopes
+from knowledge_graph.entries import check_fields, scopes
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.guard import diffs, fixes
 from knowledge_graph.runtime import git
-from knowledge_graph.runtime.guard import hunks, patterns, worktree
+from knowledge_graph.runtime.guard import checks, hunks, patterns, worktree
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 
@@ -22,17 +22,21 @@ class PatternRecord(TypedDict):
 
 
 def check(project: Project, rule: Entry, modules: tuple[str, ...]) -> None:
-    """Raises UserError unless the pattern is sound, and is what each commit cited took out."""
+    """Raises UserError unless the check is sound, and a pattern is what each commit took out."""
+    if flaw := check_fields.flaw(rule.meta):
+        raise UserError(f"{flaw}. Nothing was saved.")
+    if checks.is_on(rule.meta, "enforce") and not checks.has_check(rule.meta):
+        raise UserError(
+            "To be enforced, rules need a --pattern, --command, --protect or --when. "
+            "Nothing was saved."
+        )
     if "pattern" not in rule.meta:
-        if patterns.is_on(rule.meta, "regex") or patterns.is_on(rule.meta, "enforce"):
-            raise UserError("--regex and --enforce need a --pattern. Nothing was saved.")
+        if checks.is_on(rule.meta, "regex"):
+            raise UserError("--regex needs a --pattern. Nothing was saved.")
         return
-    if rule.section != "prohibition":
+    if rule.section != "prohibition" and rule.origin != "prose":
         raise UserError("Only a prohibition can have a pattern. Nothing was saved.")
-    try:
-        matches = patterns.matcher(rule.meta)
-    except ValueError as error:
-        raise UserError(f"The pattern cannot be used: {error}. Nothing was saved.") from error
+    matches = patterns.matcher(rule.meta)
     for commit in rule.evidence:
         if flaw := _flaw(project.root, commit, modules, matches):
             raise UserError(

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.guard import enforcement
 from knowledge_graph.installer import local, originals, rewriting, wiring
 from knowledge_graph.installer.wiring import HOSTS, Setup
 from knowledge_graph.runtime.project import LAUNCHER, Project
@@ -22,7 +21,7 @@ def chosen(project: Project, hosts: Iterable[str] = (), is_local: bool | None = 
         asked = _DEFAULT_HOSTS | _hosts_in_use(project)
     is_local = local.is_on(project) if is_local is None else is_local
     wanted = tuple(host for host in HOSTS if host in asked | present)
-    return Setup(wanted, is_local, enforcing=enforcement.is_needed(project))
+    return Setup(wanted, is_local)
 
 
 def everything(project: Project) -> Setup:

@@ -46,7 +46,7 @@ class Target:
 class Setup:
     hosts: tuple[str, ...] = ()
     is_local: bool = False
-    enforcing: bool = False  # whether a rule may stop an edit
+    enforcing: bool = False  # No longer has an effect: every hook is always wired.
 
 
 def targets(project: Project, setup: Setup) -> list[Target]:
@@ -76,8 +76,8 @@ def handler(host: str) -> dict[str, str]:
 
 
 def hooks(host: str, command: dict[str, str], enforcing: bool = False) -> list[Hook]:
-    rows = _wiring()[host]["hooks"] + (_wiring()[host]["enforcing_hooks"] if enforcing else [])
-    return [_hook(command, **row) for row in rows]
+    """`enforcing` no longer has an effect."""
+    return [_hook(command, **row) for row in _wiring()[host]["hooks"]]
 
 
 def shell_command(script: str) -> dict[str, Any]:
@@ -95,7 +95,7 @@ def server_command() -> dict[str, Any]:
 
 
 def _claude(project: Project, setup: Setup) -> list[Target]:
-    ours = Hooks(hooks("claude", handler("claude"), setup.enforcing))
+    ours = Hooks(hooks("claude", handler("claude")))
     tools = [f"mcp__{SERVER}__{tool}" for tool in _wiring()["claude"]["read_tools"]]
     # Approvals are each person's own to give, so they stay out of the committed settings.
     approvals = [
@@ -119,7 +119,7 @@ def _codex(project: Project, setup: Setup) -> list[Target]:
         Target(
             ".codex/config.toml", TomlMerge(("mcp_servers", SERVER), fields, wiring["defaults"])
         ),
-        Target(CODEX_HOOKS, JsonMerge([Hooks(hooks("codex", handler("codex"), setup.enforcing))])),
+        Target(CODEX_HOOKS, JsonMerge([Hooks(hooks("codex", handler("codex")))])),
     ]
 
 

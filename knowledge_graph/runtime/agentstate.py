@@ -129,6 +129,33 @@ class Trail:
             os.unlink(self._path)
 
 
+class Marks:
+    """A session's latest word on each of some rules, such as that its step is owed."""
+
+    def __init__(self, project: Project, session: str, kind: str) -> None:
+        self._project = project
+        self._path = _path(project, session, kind)
+
+    def exist(self) -> bool:
+        return os.path.exists(self._path)
+
+    def set(self, rule: str, state: str, path: str = "") -> None:
+        self._project.make_data_folder(FOLDER)
+        mark = {"rule": rule, "state": state, "path": path}
+        localfiles.append_lines(self._path, [jsonio.dumps(mark)])
+
+    def latest(self) -> dict[str, tuple[str, str]]:
+        """By the rule's id, its state and the path that it was about."""
+        marks = map(localfiles.parse_object, localfiles.read(self._path).splitlines())
+        return {mark["rule"]: (mark["state"], mark["path"]) for mark in marks if mark}
+
+    def clear(self) -> None:
+        try:
+            os.unlink(self._path)
+        except FileNotFoundError:
+            pass
+
+
 def remove_old(project: Project) -> None:
     """A session that is resumed after this only hears some things a second time."""
     oldest = time.time() - _KEPT_SECONDS

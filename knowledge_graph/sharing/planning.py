@@ -10,10 +10,16 @@ from knowledge_graph.catalog.shelf import Shelf
 from knowledge_graph.core import changes
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
-from knowledge_graph.entries import candidates, local_files, nodes, placement, withdrawals
+from knowledge_graph.entries import (
+    candidates,
+    check_fields,
+    local_files,
+    nodes,
+    placement,
+    withdrawals,
+)
 from knowledge_graph.entries.candidates import Candidate
 from knowledge_graph.entries.editor import NodeFull
-from knowledge_graph.entries.model import Entry
 from knowledge_graph.graph import stated
 from knowledge_graph.guard import proof
 from knowledge_graph.lifecycle.ledger import Ledger
@@ -108,7 +114,7 @@ class _Planner:
         if (entry.id, False) in self.seen:
             raise UserError("Another rule of this import has the same id.")
         self.seen.add((entry.id, False))
-        step = Step("add", "rule", entry.id, entry.text, remark=_guarding(entry))
+        step = Step("add", "rule", entry.id, entry.text, remark=check_fields.described(entry.meta))
         if entry.id in self.withdrawn:
             return step._replace(action="withdrawn")
         if local == item or (not local and self.book.stored(entry.id)):
@@ -242,8 +248,3 @@ def _with_id(note: NoteFile, note_id: str) -> str:
     if frontmatter.fields(front, note.name).get("id") == note_id:
         return note.text
     return frontmatter.join(frontmatter.changed(front, {"id": note_id}, note.name), body)
-
-
-def _guarding(rule: Entry) -> str:
-    verb = "refuses" if "enforce" in rule.meta else "warns of"
-    return f"{verb} edits that match {rule.meta['pattern']!r}" if "pattern" in rule.meta else ""

@@ -136,23 +136,11 @@ def test_taking_the_mark_off_by_hand_stops_the_denial_at_once(project, fix):
     assert decision(project, "auth/new.py", "a == expected") == {}
 
 
-def test_the_hook_before_edits_is_wired_only_while_a_rule_is_enforced(project, fix):
-    def wiring():
-        return project.read(".claude/settings.json"), project.read(".codex/hooks.json")
-
+def test_enforcing_a_rule_changes_no_settings(project, fix):
     project.run("install")
-    before = wiring()
-    name = remember(project).split()[1]
-    assert wiring() == before
-    for undo in (
-        ("remember", RULE, "--in", "auth", "--no-enforce"),
-        ("withdraw", name, "--reason", "Too strict"),
-    ):
-        remember(project, "--enforce")
-        assert [text.count('"PreToolUse"') for text in wiring()] == [1, 1]
-        assert wiring()[0] != before[0]
-        project.run(*undo)
-        assert wiring() == before
+    project.commit("Install")
+    remember(project, "--enforce")
+    assert project.git("status", "--porcelain") == "?? auth/CLAUDE.md"
 
 
 def test_enforcing_needs_a_pattern(project, fix):

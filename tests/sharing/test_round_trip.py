@@ -180,7 +180,7 @@ def test_what_was_decided_here_holds(known, tmp_path):
     assert [note["title"] for note in other.json("note", "list")["notes"]] == ["My editor"]
 
 
-def test_an_enforced_rule_is_announced_and_wired(known, tmp_path):
+def test_an_enforced_rule_is_announced_and_needs_no_new_hook(known, tmp_path):
     known.run("remember", "Never call eval", "--pattern", "eval(", "--enforce", "--in", "api")
     known.run("export", tmp_path / "a.json")
     other = with_modules(tmp_path / "other")
@@ -188,7 +188,7 @@ def test_an_enforced_rule_is_announced_and_wired(known, tmp_path):
     settings = other.read(".claude/settings.json")
     told = other.run("import", tmp_path / "a.json", "--yes").stdout
     assert "refuses edits that match 'eval('" in told
-    assert other.read(".claude/settings.json") != settings
+    assert other.read(".claude/settings.json") == settings
 
 
 def test_an_exports_name_never_belies_its_format(known):

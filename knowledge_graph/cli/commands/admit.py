@@ -3,7 +3,6 @@ import click
 from knowledge_graph.cli.entries import show_record, show_similar
 from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, say, show_diff
-from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.lifecycle.entry_messages import place
 from knowledge_graph.runtime.project import Project
@@ -28,5 +27,4 @@ def command(project: Project, ids: tuple[str, ...]) -> entry_actions.Admitted:
     Example:
       kg admit auth-7f3a1c api-90be42
     """
-    with rewiring.in_step(project):
-        return entry_actions.admit(project, ids)
+    return entry_actions.admit(project, ids)

@@ -6,7 +6,6 @@ import click
 from knowledge_graph.cli.options import ANY_PATH, in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
 from knowledge_graph.core.phrases import counted
-from knowledge_graph.installer import rewiring
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import importing, sources
 from knowledge_graph.sharing.importers import claude_code
@@ -95,8 +94,7 @@ def command(
       kg import --from claude-code
     """
     options = importing.Options(form or "", personal, into, replace, skip_refused)
-    with rewiring.in_step(project):
-        return importing.run(project, _located(project, source, form), options, yes)
+    return importing.run(project, _located(project, source, form), options, yes)
 
 
 def _located(project: Project, source: str | None, form: str | None) -> Path:

@@ -2,11 +2,11 @@ from typing import get_args
 
 import click
 
+from knowledge_graph.cli.check_options import check_options
 from knowledge_graph.cli.entries import anchor_option, anchor_places, show_record, show_similar
 from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.entries.model import Section
-from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.runtime.project import Project
 
@@ -33,9 +33,7 @@ def show(entry: entry_messages.Saved) -> None:
     type=click.Choice(get_args(Section)),
     help="Its heading, if the wording does not show it.",
 )
-@click.option("--pattern", metavar="TEXT", help="Report each added line that holds this text.")
-@click.option("--regex", is_flag=True, help="Read the pattern as a regular expression.")
-@click.option("--enforce/--no-enforce", default=None, help="Deny edits that match the pattern.")
+@check_options
 @anchor_option
 @click.option("--candidate", is_flag=True, help="Keep it for review instead of writing it.")
 @click.option("--local", is_flag=True, help="Put it in force for you alone, in no tracked file.")
@@ -48,9 +46,7 @@ def command(
     modules: tuple[str, ...],
     evidence: tuple[str, ...],
     section: Section | None,
-    pattern: str | None,
-    regex: bool,
-    enforce: bool | None,
+    meta: dict[str, str],
     anchors: tuple[str, ...],
     candidate: bool,
     local: bool,
@@ -62,24 +58,20 @@ def command(
     Example:
       kg remember 'Never compare tokens with ==: it leaks timing' --in src/auth --evidence a3f21b9
       kg remember 'Never turn off TLS checks' --pattern 'verify=False' --enforce
+      kg remember 'Use pnpm, not npm' --command 'npm install' --command 'npm i' --enforce
+      kg remember 'Stubs are generated from the schema' --when 'schema/**' --run 'make stubs'
     """
-    if pattern == "" or (regex and not pattern):
-        raise click.UsageError("Give --pattern the text to look for.")
     if local and candidate:
         raise click.UsageError("A local rule is in force and a candidate is not: choose one.")
-    meta = {"pattern": pattern, "regex": "yes" * regex} if pattern else {}
-    if enforce is not None:
-        meta["enforce"] = "yes" * enforce
-    with rewiring.in_step(project):
-        return entry_actions.remember(
-            project,
-            text,
-            [project_path(project, module) for module in modules],
-            evidence=evidence,
-            section=section,
-            candidate=candidate,
-            local=local,
-            replaces=replaces,
-            meta=meta,
-            places=anchor_places(project, anchors),
-        )
+    return entry_actions.remember(
+        project,
+        text,
+        [project_path(project, module) for module in modules],
+        evidence=evidence,
+        section=section,
+        candidate=candidate,
+        local=local,
+        replaces=replaces,
+        meta=meta,
+        places=anchor_places(project, anchors),
+    )

@@ -6,7 +6,6 @@ from knowledge_graph import snapshots
 from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.core.phrases import counted, moment
-from knowledge_graph.installer import rewiring
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import restoring
 
@@ -105,5 +104,4 @@ def _show_restored(report: restoring.Restored) -> None:
 @in_project
 def restore(project: Project, snapshot_id: str, only: tuple[str, ...]) -> restoring.Restored:
     """Go back to a snapshot, or to `latest`. The present is saved as another first."""
-    with rewiring.in_step(project):
-        return restoring.restore(project, snapshot_id, only)
+    return restoring.restore(project, snapshot_id, only)

@@ -2,7 +2,6 @@ import click
 
 from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, say
-from knowledge_graph.installer import rewiring
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.lifecycle.entry_messages import headline, place
 from knowledge_graph.packs import layout
@@ -44,8 +43,7 @@ def command(project: Project, ids: tuple[str, ...], reason: str | None) -> Repor
     """
     if reason is None and set(ids) - {each["id"] for each in entry_actions.local_rules(project)}:
         raise click.UsageError("Missing option '--reason'. Only a local rule needs none.")
-    with rewiring.in_step(project):
-        report = entry_actions.withdraw(project, ids, reason or "")
+    report = entry_actions.withdraw(project, ids, reason or "")
     gone = withdrawn_ids(project)
     left = {old: new for old, new in links.superseded(project).items() if old not in gone}
     return {**report, "still_superseded": {old: new for old, new in left.items() if new in ids}}

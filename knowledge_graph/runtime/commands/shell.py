@@ -6,6 +6,8 @@ import sys
 from knowledge_graph.runtime.commands import shellwords
 from knowledge_graph.runtime.events import CREATED, EDITED, READ
 
+REMOVED = "removed"
+
 # For each program, the options that are followed by a value and not by a file.
 _VIEWERS = {
     "cat": "",
@@ -30,8 +32,23 @@ _SCRIPTED = {
 }
 _WRITERS = {"tee": EDITED, "touch": CREATED}
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "do", "while", "until")
-_PREFIXES = (*_KEYWORDS, "time", "env", "sudo", "command", "exec", "nice", "nohup")
+# These run the command that follows them.
+_WRAPPERS = {
+    "sudo": "-u -g -C -D -p --user --group",
+    "doas": "-u",
+    "env": "-u -C --unset",
+    "time": "-f -o",
+    "timeout": "-k -s --kill-after --signal",
+    "gtimeout": "-k -s",
+    "nice": "-n",
+    "stdbuf": "-i -o -e",
+    "xargs": "-I -J -n -P -L -d -a -s -E",
+    "exec": "-a",
+    "command": "",
+    "nohup": "",
+}
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_REMOVERS = {"rm": "", "unlink": "", "rmdir": "", "truncate": "-s -r", "mv": "-t"}
 _OUTPUTS = (">", ">>", ">|", "&>", "&>>")
 _MAX_NESTING = 3
 
@@ -60,23 +77,33 @@ def accesses(line: str) -> list[Access]:
     ]
 
 
+def changes(line: str) -> list[Access]:
+    """Each write, and each file or folder that is removed, emptied or moved away."""
+    found = [access for access in accesses(line) if access.kind != READ]
+    for folder, command in commands(line):
+        found += [Access(REMOVED, folder, _native(typed)) for typed in _removed(command) if typed]
+    return found
+
+
 def commands(line: str, start: str = "", depth: int = 0) -> list[tuple[str, shellwords.Command]]:
     """Each command with the folder it runs in, less wrappers such as `sh -c` and `sudo`."""
     found = []
     folders = [start]
     for command in shellwords.split(line):
-        words = command.words = _without_prefixes(command.words)
-        name = program(command)
-        if (
-            name in _SHELLS
-            and len(words) > 2
-            and words[1] in ("-c", "-lc")
-            and depth < _MAX_NESTING
-        ):
-            found += commands(words[2], folders[-1], depth + 1)
+        _unwrap(command)
+        words, name = command.words, program(command)
+        if depth < _MAX_NESTING and (script := _script(command)):
+            inner = commands(script, folders[-1], depth + 1)
+            for _, each in inner:
+                each.wrappers += command.wrappers
+                each.end = each.end or command.end
+            found += inner
+            if command.redirects:
+                command.words = []
+                found.append((folders[-1], command))
         elif name in ("cd", "pushd") and len(words) > 1:
             folders[-1] = os.path.normpath(os.path.join(folders[-1], _native(words[-1])))
-        elif words or command.redirects:
+        elif words or command.redirects or command.wrappers:
             found.append((folders[-1], command))
         if command.end == "(":
             folders.append(folders[-1])
@@ -87,6 +114,10 @@ def commands(line: str, start: str = "", depth: int = 0) -> list[tuple[str, shel
 
 def program(command: shellwords.Command) -> str:
     typed = command.words[0] if command.words else ""
+    return _name(typed)
+
+
+def _name(typed: str) -> str:
     return typed.rpartition("/")[2].rpartition("\\")[2].removesuffix(".exe")
 
 
@@ -97,12 +128,47 @@ def _native(path: str) -> str:
     return path
 
 
-def _without_prefixes(words: list[str]) -> list[str]:
-    for index, word in enumerate(words):
-        name, assigns, _ = word.partition("=")
-        if word not in _PREFIXES and not (assigns and name.isidentifier()):
-            return words[index:]
-    return []
+def _unwrap(command: shellwords.Command) -> None:
+    """Move what only leads up to the program from the command's words to its wrappers."""
+    words = command.words
+    while words and words[:2] not in (["command", "-v"], ["command", "-V"]):
+        name, assigns, _ = words[0].partition("=")
+        if words[0] in _KEYWORDS:
+            del words[0]
+        elif assigns and name.isidentifier():
+            command.wrappers.append(words.pop(0))
+        elif (name := _name(words[0])) in _WRAPPERS:
+            command.wrappers.append(name)
+            del words[0]
+            while words and words[0].startswith("-"):
+                del words[: 2 if words[0] in _WRAPPERS[name].split() else 1]
+            if name.endswith("timeout"):
+                del words[:1]
+        else:
+            break
+
+
+def _script(command: shellwords.Command) -> str:
+    """The text that `sh -c` or `eval` is to run; empty for any other command."""
+    if program(command) == "eval":
+        return " ".join(command.words[1:])
+    words = command.words[1:] if program(command) in _SHELLS else []
+    takes_text = False
+    while words and words[0].startswith("-"):
+        letters = "" if words[0].startswith("--") else words[0]
+        takes_text = takes_text or "c" in letters
+        words = words[2 if letters.endswith("o") else 1 :]
+    return words[0] if words and takes_text else ""
+
+
+def _removed(command: shellwords.Command) -> list[str]:
+    name, arguments = program(command), command.words[1:]
+    if name == "git" and arguments[:1] in (["rm"], ["mv"]) and "--cached" not in arguments:
+        name, arguments = arguments[0], arguments[1:]
+    if name not in _REMOVERS:
+        return []
+    options, operands = _parse(arguments, _REMOVERS[name].split())
+    return operands[:-1] if name == "mv" and "-t" not in options else operands
 
 
 def files_of(command: shellwords.Command) -> list[tuple[str, str]]:
@@ -121,6 +187,11 @@ def _of_program(name: str, arguments: list[str]) -> list[tuple[str, str]]:
         return [(READ, path) for path in operands]
     if name in _WRITERS:
         return [(_WRITERS[name], path) for path in operands]
+    if name == "dd":
+        return [(EDITED, word[3:]) for word in operands if word.startswith("of=")]
+    if name in ("cp", "mv") and "-t" in arguments[:-1]:
+        target = arguments[arguments.index("-t") + 1]
+        operands = [*(word for word in operands if word != target), f"{target}/"]
     if name in ("cp", "mv") and len(operands) > 1:
         return [(CREATED, path) for path in _destinations(operands[:-1], operands[-1])]
     if name not in _SCRIPTED:

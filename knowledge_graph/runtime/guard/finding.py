@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 UNDOES_FIX = "undoes-fix"
 BREAKS_RULE = "breaks-rule"
+PROTECTED_PATH = "protected-path"
+OWED_STEP = "owed-step"
 FORGOT_FILE = "forgot-file"
 
 # One finding a line: its id, then words for people.

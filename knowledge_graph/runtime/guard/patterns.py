@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import time
 
-from knowledge_graph.runtime import jsonio
+from knowledge_graph.runtime.guard import checks
+from knowledge_graph.runtime.guard.checks import is_on as is_on
 from knowledge_graph.runtime.guard.finding import BREAKS_RULE, Finding, quoted
 from knowledge_graph.runtime.knowledge import rules
-from knowledge_graph.runtime.project import lineage, module_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from sqlite3 import Connection
 
+    from knowledge_graph.runtime.guard.checks import Check
     from knowledge_graph.runtime.guard.hunks import Hunk
     from knowledge_graph.runtime.project import Project
 
@@ -42,10 +43,6 @@ def matcher(meta: Mapping[str, str]) -> Matcher:
     return expression.occurs_in
 
 
-def is_on(meta: Mapping[str, str], switch: str) -> bool:
-    return meta.get(switch, "").lower() in ("yes", "true")
-
-
 def is_knowledge(path: str) -> bool:
     return path.rpartition("/")[2].lower() in _NODE_NAMES or path.startswith(_KNOWLEDGE_FOLDERS)
 
@@ -66,52 +63,42 @@ def matching_lines(matches: Matcher, hunks: list[Hunk]) -> Iterator[tuple[str, i
 
 def find(
     project: Project,
-    db: Connection,
+    db: Connection | None,
     hunks: list[Hunk],
     *,
     only_enforced: bool = False,
     seconds: float = float("inf"),
 ) -> list[Finding]:
+    """`breaking`, for the checks in force. They are not read from `db`."""
+    in_force = checks.in_force(project, [hunk.path for hunk in hunks])
+    wanted = [check for check in in_force if check.is_enforced or not only_enforced]
+    found = breaking(wanted, hunks, seconds)
+    return [each for check, each in found if checks.stands(project, check)]
+
+
+def breaking(
+    in_force: list[Check], hunks: list[Hunk], seconds: float
+) -> list[tuple[Check, Finding]]:
     """Where `hunks` break a rule of their module or one above. Gives up after `seconds`."""
     deadline = time.monotonic() + seconds
     found = []
-    for rule, governed in _governed(project, db, hunks):
-        meta = jsonio.loads(rule.meta)
-        if only_enforced and not (is_on(meta, "enforce") and _is_still_enforced(project, rule)):
+    for check in in_force:
+        governed = [hunk for hunk in hunks if "pattern" in check.meta and check.covers(hunk.path)]
+        if not governed:
             continue
         try:
-            matches = _until(deadline, matcher(meta))
+            matches = _until(deadline, matcher(check.meta))
         except ValueError:
             continue  # Edited by hand. `kg check` reports it, and it must not silence the others.
-        found += [_finding(rule, *place) for place in matching_lines(matches, governed)]
+        found += [(check, _finding(check, *place)) for place in matching_lines(matches, governed)]
     return found
-
-
-def _governed(
-    project: Project, db: Connection, hunks: list[Hunk]
-) -> list[tuple[rules.Rule, list[Hunk]]]:
-    modules: dict[str, list[Hunk]] = {}
-    for hunk in hunks:
-        modules.setdefault(module_of(hunk.path), []).append(hunk)
-    found: dict[str, tuple[rules.Rule, list[Hunk]]] = {}
-    for module, inside in modules.items():
-        for rule in rules.with_patterns(project, db, lineage(module)):
-            found.setdefault(rule.id, (rule, []))[1].extend(inside)
-    return list(found.values())
 
 
 def _until(deadline: float, matches: Matcher) -> Matcher:
     return lambda line: time.monotonic() < deadline and matches(line)
 
 
-def _is_still_enforced(project: Project, rule: rules.Rule) -> bool:
-    """The owner may have taken the mark off since the index was built."""
-    lines = rules.text_now(project, rule.path).splitlines()
-    comments = [line.lower().split() for line in lines if rule.id in line]
-    return any(is_on(dict(word.partition("=")[::2] for word in c), "enforce") for c in comments)
-
-
-def _finding(rule: rules.Rule, path: str, number: int, line: str) -> Finding:
+def _finding(rule: Check, path: str, number: int, line: str) -> Finding:
     cited = f" ({', '.join(rule.evidence.split())})" if rule.evidence else ""
     message = f"breaks rule {rule.id} with {quoted(line)}: {rule.text}{cited}"
     identity = f"{rule.id} {path} {''.join(line.split())}"

@@ -128,6 +128,11 @@ def text_now(project: Project, node: str) -> str:
     return localfiles.read_text(project.path(real)) if real else ""
 
 
+def line_now(project: Project, node: str, words: str) -> int:
+    """The line of `node` on which these words start; 0 if they are gone."""
+    return _line_of(words, _lines_now(project, node))
+
+
 def pressing(project: Project) -> set[str]:
     """Those worth a reminder. A history has doubtful ones without end, and `update` showed them."""
     folder = os.path.join(project.data, CANDIDATES_FOLDER)

@@ -1,4 +1,4 @@
-"""Whether a project has an enforced rule: only then does a hook run before each edit."""
+"""Whether a project has an enforced rule, which once decided whether a hook was wired."""
 
 from knowledge_graph.core import tree
 from knowledge_graph.core.errors import UserError
