@@ -55,7 +55,9 @@ def speak(context: Context, touches: list[Touch]) -> None:
         module: rules.of_modules(checkout, db, [module])
         for module, unloaded in nodes.items()
         if module != ROOT_MODULE and unloaded
-        if module == nearest or not any(("pointer", node) in context.seen for node in unloaded)
+        if module == nearest
+        or any(map(rules.is_local, unloaded))
+        or not any(("pointer", node) in context.seen for node in unloaded)
     }
     parts = [*_prohibitions(context, checkout, db, sources), *_other_rules(context, nearest, rest)]
     told = "\n".join(line for part in parts for line in part.lines)
@@ -116,6 +118,8 @@ def _other_rules(context: Context, nearest: str, found: dict[str, list[Rule]]) -
             long_prose += prose
         if module == nearest:
             quoted = [rule for rule in new if not (is_long and rule.origin == "prose")]
+        else:  # No host loads these, and there is no file to point to.
+            quoted += [rule for rule in new if rules.is_local(rule.path)]
     unread = context.seen.claim(("pointer", rule.path) for rule in long_prose)
     return [
         Section("Read before changing anything here:", [path for _, path in unread], share=2),

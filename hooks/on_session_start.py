@@ -8,13 +8,14 @@ from knowledge_graph.runtime.session import brief
 from knowledge_graph.runtime.text import sections
 from knowledge_graph.runtime.upkeep import background
 
-from . import rule_lists
+from . import local_rules, rule_lists
 from .context import Context
 
 
 def handle(context: Context) -> None:
     try:
         _give_brief(context)
+        local_rules.give(context)
     finally:
         # Also when the index was too damaged to read, since a refresh is what repairs it.
         if background.is_behind(context.project):

@@ -1,6 +1,6 @@
 """Rules as sections of a message, each with its source."""
 
-from knowledge_graph.runtime.knowledge.rules import Rule
+from knowledge_graph.runtime.knowledge.rules import Rule, is_local
 from knowledge_graph.runtime.text import sections, tokens
 
 from .context import Context, rule_key
@@ -17,7 +17,8 @@ class RuleList(sections.Section):
 
 def source(rule: Rule) -> str:
     doubt = "; its code has changed since" if rule.is_stale else ""
-    return f"[{rule.path}:{rule.line}{doubt}]"
+    place = f"local rule {rule.id}" if is_local(rule.path) else f"{rule.path}:{rule.line}"
+    return f"[{place}{doubt}]"
 
 
 def say(context: Context, parts: list[sections.Section], budget: int, path: str = "") -> None:

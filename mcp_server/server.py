@@ -32,7 +32,10 @@ TOOLS = (
 )
 
 # One line: Codex shows no more until tools are searched for, and may repeat it for every tool.
-INSTRUCTIONS = "This project's rules and history: kg_read_node before editing, kg_query to ask."
+INSTRUCTIONS = (
+    "This project's rules and history: kg_read_node before editing, kg_query to ask. When the user "
+    "corrects you or states a lasting preference, call kg_remember with their words as `said`."
+)
 
 
 class _CallerAwareServer(Server):

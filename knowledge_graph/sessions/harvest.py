@@ -3,11 +3,12 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import get_args
 
 from knowledge_graph.core import index
-from knowledge_graph.entries import candidates, prose, similar
+from knowledge_graph.entries import candidates, prose, recurrence, similar
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.lifecycle import entry_actions, ledger
@@ -55,16 +56,30 @@ def _ranked(db: sqlite3.Connection, sort: str) -> Iterator[Candidate]:
         " GROUP BY id ORDER BY count(DISTINCT session) DESC, max(time) DESC",
         (sort,),
     ).fetchall()
-    for entry_id, text, module, session, _, seen in rows:
-        entry = Entry(
-            entry_id,
-            text,
-            module,
-            section="convention" if sort == "failure" else prose.section_of(text),
-            origin="failure" if sort == "failure" else "conversation",
-        )
-        sightings = tuple(Sighting(*each) for each in json.loads(seen))
-        yield Candidate(entry, sightings, context={_SORT: sort, "session": session})
+    ranked = [_candidate(sort, row) for row in rows]
+    return iter(ranked if sort == "failure" else _merged(ranked))
+
+
+def _candidate(sort: str, row: sqlite3.Row) -> Candidate:
+    entry_id, text, module, session, _, seen = row
+    entry = Entry(
+        entry_id,
+        text,
+        module,
+        section="convention" if sort == "failure" else prose.section_of(text),
+        origin="failure" if sort == "failure" else "conversation",
+    )
+    sightings = tuple(Sighting(*each) for each in json.loads(seen))
+    return Candidate(entry, sightings, context={_SORT: sort, "session": session})
+
+
+def _merged(ranked: list[Candidate]) -> list[Candidate]:
+    """People seldom repeat themselves word for word."""
+    merged = []
+    for group in recurrence.groups([each.entry.text for each in ranked]):
+        sightings = tuple(sighting for at in group for sighting in ranked[at].sightings)
+        merged.append(replace(ranked[group[0]], sightings=sightings))
+    return sorted(merged, key=lambda each: -len({seen.session for seen in each.sightings}))
 
 
 def _keep_waiting(project: Project, rankings: Sequence[Iterator[Candidate]]) -> None:

@@ -104,7 +104,7 @@ def own_words(text: str) -> str:
     lines = [line for line in text.partition("```")[0].splitlines() if line.strip()]
     own = []
     for line in lines[:1] if len(lines) > 3 else lines:
-        if _is_pasted(line):
+        if is_pasted(line):
             break
         own.append(line)
     return "\n".join(own)
@@ -117,7 +117,7 @@ def unquoted(words: str) -> str:
     return words
 
 
-def _is_pasted(line: str) -> bool:
+def is_pasted(line: str) -> bool:
     is_dated = line[:2].isdigit() and any(mark in line[:5] for mark in "-:/")
     is_log = line.startswith(_LOG_STARTS) or any(mark in line[:40] for mark in _LOG_MARKS)
     # In "still failing: TypeError: …" the user speaks first.
