@@ -79,7 +79,8 @@ https://example.invalid/document/d/1Xq3Zk9LmP2vB7nR4tY8wC1dF6gH0jK5sA/edit
 token_count=5 primary_key=True PWD=/srv API_KEY=${API_KEY}
 ssh -p 2222 host; docker run -u 1000:1000 --name mysql -p3306:3306 mysql
 mkdir -p build && mysql -u root -p shop
-cache_key=9e8dd53a1b2c3d4e5f60718293a4b5c6 session_id=123e4567
+cache_key=9e8dd53a1b2c3d4e5f60718293a4b5c6 session_id=123e4567-e89b-12d3-a456-426614174000
+isGitHookInstalledInGitDir TestGetGitDirInPath_NotARepo
 --- PASS: TestParse2 (0.00s), 3 passed, pass: 12
 bypass=always KeyError: 'user_id2'
 AbstractSingletonProxyFactoryBean2Test.testHandlesUtf8AndBase64InHTTP2

@@ -104,6 +104,8 @@ def _value(text: str, start: int, end: int, label: str) -> Span | None:
     value = _trimmed(head[2], form, is_quoted)
     if not secret_values.is_literal(value):
         return None
+    if label == _DOUBTFUL and "session" in name.lower() and value.count("-") >= 3:
+        return None  # Agents name their sessions by a UUID.
     if form == "space" and name.startswith("-"):
         form = "option"
     if label == _DOUBTFUL or form in ("space", "call"):

@@ -59,11 +59,13 @@ def is_random(value: str) -> bool:
     count = len(classes) - classes.count(" ")
     if count < 16 or min(classes.count("a"), classes.count("A")) < count * 0.15:
         return False
-    # Most of a name lies in words of four letters or more, and little of a random string does.
+    # Most of a name lies in words of three or four letters and more, unlike a random string.
     words = classes.replace("A", " ").replace("0", " ").split()
-    in_words = sum(len(word) + 1 for word in words if len(word) >= 3)
+    for letters, share in ((4, 0.6), (3, 0.8)):
+        if sum(len(word) + 1 for word in words if len(word) + 1 >= letters) >= count * share:
+            return False
     changes = sum(map(classes.count, ("aA", "a0", "0a", "A0", "0A")))
-    return in_words < count * 0.6 and changes >= count * (0.22 if "0" in classes else 0.2)
+    return changes >= count * 0.2
 
 
 def is_key(value: str) -> bool:
