@@ -40,7 +40,8 @@ def habit(project):
 
 
 def test_advice_names_its_place_and_fails_only_when_strict(project, undone):
-    assert f'{PATH}:6: warning: undoes {undone} "Fix timing leak"' in project.run("check").output
+    warning = f'{PATH}:6: warning: undoes {undone} (quoted commit text: "Fix timing leak")'
+    assert warning in project.run("check").output
     assert findings(project, "--strict", status=1) == UNDONE
 
 

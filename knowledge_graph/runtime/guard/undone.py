@@ -161,11 +161,14 @@ def _uses(db: Connection, mark: int) -> int:
 
 
 def _finding(edit: _Edit, mark: int, commit: str, subject: str) -> Finding:
+    from knowledge_graph.runtime.text import quoting
+
     hunk, short = edit.hunk, commit[:7]
     if mark in edit.added:
         verb, line = "brings back", edit.added[mark]
         number = hunk.line + hunk.added.index(line)
     else:
         verb, line, number = "removes", edit.removed[mark], hunk.line
-    message = f'undoes {short} "{subject}": it {verb} {quoted(line)}'
+    title = quoting.inline(subject, "commit text")
+    message = f"undoes {short} ({title}): it {verb} {quoted(line)}"
     return Finding(UNDOES_FIX, hunk.path, number, message, short, f"{commit} {mark}")
