@@ -5,14 +5,15 @@ import re
 from urllib.parse import quote, unquote
 
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.runtime.knowledge import pack_skills
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 
-FOLDER = ".knowledge/packs"
-SKILLS_FOLDER = ".claude/skills"
-MANIFEST = "kg-pack.json"
+FOLDER = pack_skills.FOLDER
+SKILLS_FOLDER = pack_skills.SKILLS_FOLDER
+MANIFEST = pack_skills.MANIFEST
 SIGNATURE = "kg-pack.json.sig"
-PIN = "pin.json"
-SKILL = "skill/"
+PIN = pack_skills.PIN
+SKILL = pack_skills.SKILL
 SKILL_FILE = "SKILL.md"
 
 NAME_FORM = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")

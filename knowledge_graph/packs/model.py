@@ -2,7 +2,6 @@
 
 import hashlib
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Self
@@ -11,6 +10,7 @@ from knowledge_graph.core import files, limits
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.packs import layout, signatures
 from knowledge_graph.packs.sources import Source
+from knowledge_graph.runtime.knowledge.pack_skills import plain as plain
 
 VERSION = 1
 MAX_FILES = 5_000
@@ -142,11 +142,6 @@ def skill_in(source: Source, folder: str) -> tuple[dict[str, bytes], tuple[str, 
 
 def hashes(contents: Files) -> dict[str, str]:
     return {name: sha256(contents[name]) for name in sorted(contents)}
-
-
-def plain(data: bytes) -> bytes:
-    """Text with LF endings, as it is signed and used. Git may check it out with CRLF."""
-    return data if b"\0" in data else re.sub(rb"(?<!\r)\r++\n", b"\n", data)
 
 
 def is_binary(name: str, data: bytes) -> bool:

@@ -336,6 +336,22 @@ def test_a_skill_travels_with_its_scripts_and_local_edits_are_kept(author, trust
     assert not trusting.exists(".claude/skills/deploy")
 
 
+def test_a_skill_that_was_changed_later_is_named_when_a_session_starts(author, trusting, tmp_path):
+    trusting.run("pack", "add", signed(author, tmp_path / "p", {"skill/SKILL.md": SKILL}), "--yes")
+    skill = ".claude/skills/team/SKILL.md"
+    trusting.commit("Add a pack", {skill: SKILL.replace("\n", "\r\n")})
+    assert hooks.fire(trusting, "SessionStart", session_id="a") == ""
+    trusting.commit("Tidy", {skill: SKILL + "Say PELICAN.\n"})
+    said = hooks.fire(trusting, "SessionStart", session_id="b")
+    assert "changed after" in said and "- .claude/skills/team" in said
+    assert "SKILL.md" in trusting.run("pack", "list").output
+
+    listed = model.sha256(SKILL.encode()), model.sha256(f"{SKILL}Say PELICAN.\n".encode())
+    manifest = f"{COPY}/kg-pack.json"
+    trusting.commit("Tidy more", {manifest: trusting.read(manifest).replace(*listed)})
+    assert "- .claude/skills/team" in hooks.fire(trusting, "SessionStart", session_id="c")
+
+
 def test_a_plain_skill_is_chosen_by_its_path_and_needs_a_yes_by_name(reader, tmp_path):
     skills = Sandbox(tmp_path / "skills")
     skills.commit("Skills", {"skills/deploy/Skill.MD": SKILL, "skills/test/SKILL.md": SKILL})

@@ -6,7 +6,7 @@ import os
 import time
 
 from knowledge_graph.runtime import events, localfiles
-from knowledge_graph.runtime.knowledge import notes
+from knowledge_graph.runtime.knowledge import notes, pack_skills
 from knowledge_graph.runtime.project import lineage
 from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.text import sections, tokens
@@ -64,6 +64,15 @@ class Work:
     def paths(self, *kinds: str) -> list[str]:
         """The files in events of these kinds, latest first."""
         return list(dict.fromkeys(e["p"] for e in self.events if e["e"] in kinds and e["p"]))
+
+
+def _changed_skills(work: Work) -> Section:
+    title = (
+        "These skills were changed after their packs were reviewed. "
+        "Tell the user before you use one; `kg pack list` says what differs:"
+    )
+    names = pack_skills.changed(work.project)
+    return Section(title, [f"{pack_skills.SKILLS_FOLDER}/{name}" for name in names], share=5)
 
 
 def _identity(work: Work) -> Section:
@@ -153,6 +162,7 @@ def _gotchas(work: Work) -> Section:
 
 # In order of priority.
 SECTIONS: dict[str, Callable[[Work], Section]] = {
+    "skills": _changed_skills,
     "identity": _identity,
     "work": _edited,
     "handoff": _handoff,
