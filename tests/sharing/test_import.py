@@ -142,7 +142,7 @@ def test_cursors_rules_are_found_throughout_a_project(project):
     project.write(".cursorrules", "Be brief.")
     project.write("README.md", "Not a rule")
     project.write(".cursor/commands/ship.md", "Not a rule")
-    project.write("web/.cursor/rules/css/RULE.md", "---\nglobs:\nalwaysApply: true\n---\nNo IDs.")
+    project.write("web/.cursor/rules/css/RULE.md", "---\nglobs: a\nalwaysApply: true\n---\nNo IDs.")
     project.run("import", "--from", "cursor", "--yes")
     assert {title: (note["paths"], note["tags"]) for title, note in notes(project).items()} == {
         "cursorrules": ([], ["cursor", "always"]),

@@ -55,6 +55,8 @@ def _note(module: str, name: str, text: str) -> NoteFile:
     stem = posixpath.splitext(name)[0].removesuffix("/RULE")
     is_always = is_old or frontmatter.text_of(given.pop("alwaysapply", "")).lower() == "true"
     globs = [module + glob for glob in _globs(given.pop("globs", ""))]
+    if is_always:  # Cursor then ignores them.
+        globs = []
     fields = {
         "applies-when": frontmatter.text_of(given.pop("description", "")),
         "paths": globs or ([module.rstrip("/")] if module else None),
