@@ -129,16 +129,25 @@ def forget(project: Project, sessions: Sequence[str] | None) -> None:
 
     for path in _paths(project):
         try:
-            _rewrite(path, is_theirs)
+            _rewrite(path, lambda name, data: None if is_theirs(name, data) else data)
         except (zipfile.BadZipFile, zlib.error):
             path.unlink()
 
 
-def _rewrite(path: Path, is_dropped: Callable[[str, bytes], bool]) -> None:
+def rewrite(project: Project, edit: Callable[[str, bytes], bytes]) -> None:
+    """Pass each member of each snapshot, by name, through `edit`."""
+    for path in _paths(project):
+        # One that is damaged, newer or out of a sandbox's reach is left as it is.
+        with suppress(zipfile.BadZipFile, zlib.error, OSError):
+            _rewrite(path, edit)
+
+
+def _rewrite(path: Path, edit: Callable[[str, bytes], bytes | None]) -> None:
+    """A member for which `edit` gives None is dropped."""
     with _writing(path) as new, zipfile.ZipFile(path) as old:
         formats.refuse_newer(manifest_of(old), VERSION, str(path))
         for name in old.namelist():
-            if not is_dropped(name, data := old.read(name)):
+            if (data := edit(name, old.read(name))) is not None:
                 new.writestr(name, data)
 
 

@@ -13,6 +13,7 @@ from knowledge_graph.core.files import printable
 from knowledge_graph.documents import store, vectors
 from knowledge_graph.runtime import lookup, userdata
 from knowledge_graph.runtime.project import Project, below
+from knowledge_graph.runtime.text import masking
 from knowledge_graph.runtime.transcripts import consent, keeping
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Turn
@@ -22,7 +23,8 @@ from knowledge_graph.sessions.discovery import Source
 KIND = "session"
 INDEX_FILE = "sessions.sqlite"
 
-_SCHEMA = """
+_SCHEMA = f"""
+-- Masking, version {masking.VERSION}: what an earlier one kept is masked again.
 -- Turns, version 1: count up when what is kept of a turn changes, or how it is cut into passages.
 CREATE TABLE transcripts (
     key TEXT PRIMARY KEY, session TEXT, agent TEXT, host TEXT, branch TEXT, path TEXT, stamp TEXT,
