@@ -29,6 +29,13 @@ PACKAGED = ("knowledge_graph", "hooks", "mcp_server", "skill", "templates")
 COMMANDS = ("kg", "knowledge-graph")
 OLDEST_PYTHON = (3, 11)
 WINDOWS = os.name == "nt"
+IMPORT = b"from knowledge_graph.cli.main import main\n"
+GUARDED_IMPORT = b"""try:
+    from knowledge_graph.cli.main import main
+except ImportError as error:
+    sys.exit(f"Error: knowledge-graph does not load on Python {sys.version.split()[0]} ({error}). "
+             "Python may have been upgraded: run knowledge-graph's install.py again.")
+"""
 
 
 def main(arguments: list[str]) -> int:
@@ -51,7 +58,8 @@ def main(arguments: list[str]) -> int:
         status = install_in_project(environment, arguments)
     else:
         status = install_in_project(environment, ["--no-project"])
-        print("Installed. Now run `kg install` in a project of yours, or add the plugin.")
+        if not status:
+            print("Installed. Now run `kg install` in a project of yours, or add the plugin.")
     for line in advice:
         print(f"\n{line}")
     return status
@@ -106,7 +114,8 @@ def prepare(environment: Path, semantic: bool = False) -> None:
         return
     print(f"Installing knowledge-graph and its libraries in {environment} ...", flush=True)
     python = program(environment, "python")
-    if not succeeds(python, "-I", "-c", ""):  # Missing, or its Python has since been removed.
+    # It is missing, or its Python has since been removed or upgraded.
+    if not succeeds(python, "-I", "-c", "import site, os; os.listdir(site.getsitepackages()[0])"):
         venv.create(environment, clear=True, symlinks=not WINDOWS)
     done = subprocess.run(
         [*package_installer(python), f"{SOURCE}{'[semantic]' * semantic}"],
@@ -118,7 +127,15 @@ def prepare(environment: Path, semantic: bool = False) -> None:
     if done.returncode:
         last_lines = "\n".join(done.stdout.splitlines()[-15:])
         sys.exit(f"{last_lines}\nError: the download or build failed. No project was changed.")
+    explain_broken_imports(environment)
     (environment / "source.sha256").write_text(source_digest(), encoding="utf-8")
+
+
+def explain_broken_imports(environment: Path) -> None:
+    """After Python is upgraded in place, pip's scripts would end in a traceback."""
+    for name in () if WINDOWS else COMMANDS:
+        script = program(environment, name)
+        script.write_bytes(script.read_bytes().replace(b"\n" + IMPORT, b"\n" + GUARDED_IMPORT))
 
 
 def package_installer(python: Path) -> list[str | Path]:

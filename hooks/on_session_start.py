@@ -6,13 +6,15 @@ from knowledge_graph.runtime import agentstate, lookup
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.session import brief
 from knowledge_graph.runtime.text import sections
-from knowledge_graph.runtime.upkeep import background
+from knowledge_graph.runtime.upkeep import background, interpreter
 
 from . import local_rules, rule_lists
 from .context import Context
 
 
 def handle(context: Context) -> None:
+    if problem := interpreter.problem():
+        context.notices.append(problem)
     try:
         _give_brief(context)
         local_rules.give(context)

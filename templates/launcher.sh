@@ -32,11 +32,22 @@ hint="This project uses knowledge-graph (agent-knowledge-graph), which is not in
 To get its rules and predictions, run its install.py on this folder. Nothing else depends on it."
 hint=${kg_plugin_hint:-$hint}
 
-hint_once() {
+# But someone whose installation has broken is told in every session.
+broken=
+if [ -s "$HOME/.local/share/knowledge-graph/installation" ] && ! installed; then
+    broken=1
+    hint="knowledge-graph has stopped: the Python that it was installed with, or the installation \
+itself, is gone. Run its install.py again, or delete ~/.local/share/knowledge-graph/installation."
+fi
+
+is_first_hint() {
+    (umask 077 && mkdir -p .knowledge-graph && cd .knowledge-graph && [ ! -e hinted ] &&
+        echo '*' >.gitignore && : >hinted) 2>/dev/null
+}
+
+hint_at_start() {
     case $(cat) in *'"hook_event_name":"SessionStart"'* | *'"hook_event_name": "SessionStart"'*)
-        (umask 077 && mkdir -p .knowledge-graph && cd .knowledge-graph && [ ! -e hinted ] &&
-            echo '*' >.gitignore && : >hinted) 2>/dev/null &&
-            printf '{"systemMessage": "%s"}\n' "$hint"
+        { [ -n "$broken" ] || is_first_hint; } && printf '{"systemMessage": "%s"}\n' "$hint"
     esac
 }
 
@@ -59,8 +70,8 @@ serve_nothing() {
 }
 
 case $1 in
-hook) hint_once ;;
+hook) hint_at_start ;;
 mcp | idle-mcp) serve_nothing ;;
-*) echo "$hint" ;;
+*) echo "$hint" && [ -n "$broken" ] && exit 1 ;;
 esac
 exit 0

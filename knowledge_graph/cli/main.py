@@ -18,6 +18,7 @@ from knowledge_graph.cli.options import project_option
 from knowledge_graph.cli.output import clean
 from knowledge_graph.core import journal
 from knowledge_graph.core.errors import EXPECTED
+from knowledge_graph.runtime import userdata
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -69,7 +70,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when a pager or `head` has had enough.
         except EXPECTED as error:
-            raise click.ClickException(clean(_explain(error))) from error
+            raise click.ClickException(clean(_with_sandbox_advice(_explain(error)))) from error
 
 
 def _explain(error: Exception) -> str:
@@ -83,6 +84,20 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+def _with_sandbox_advice(message: str) -> str:
+    """The hosts' sandboxes let commands write only in the project. The server runs outside them."""
+    folder = present = userdata.folder()
+    while not os.path.exists(present) and present != os.path.dirname(present):
+        present = os.path.dirname(present)
+    if present not in message or os.access(present, os.W_OK):
+        return message
+    return (
+        f"{message}\nIn a sandbox, save through the MCP tools instead: kg_handoff, or kg_remember "
+        f"with a title and personal. Or allow writes to {folder}: `sandbox.filesystem.allowWrite` "
+        "in Claude Code's settings, `sandbox_workspace_write.writable_roots` in Codex's."
+    )
 
 
 @click.group("kg", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import cast
 
+from knowledge_graph.runtime.text import decoding
+
 
 def lines() -> Iterator[str]:
     """Each as soon as it has arrived, so that the asker may wait for its answer."""
@@ -26,7 +28,5 @@ def batches() -> Iterator[list[str]]:
 
 
 def _decoder(opening: bytes) -> io.IncrementalNewlineDecoder:
-    # PowerShell saves UTF-16.
-    wide = opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    characters = codecs.getincrementaldecoder("utf-16" if wide else "utf-8-sig")("replace")
+    characters = codecs.getincrementaldecoder(decoding.encoding_of(opening))("replace")
     return io.IncrementalNewlineDecoder(characters, translate=True)

@@ -140,6 +140,7 @@ def _needs_codex_review(report: Report) -> bool:
 
 def _warnings(report: Report) -> list[str]:
     warnings = list(report["learned"]["problems"][:3]) if report["learned"] else []
+    warnings += report.get("limits", [])
     if report["ignored"] and report["changes"]:
         warnings.append(f"git ignores {_listed(report['ignored'])}; teammates will not get them.")
     if report["init"] and (nodes := report["init"]["ignored"]):

@@ -1,23 +1,24 @@
 """The user's text files: read as they were saved, and written back the same way."""
 
-import codecs
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime import localfiles
+from knowledge_graph.runtime.text import decoding
+from knowledge_graph.runtime.text.decoding import printable as printable
 
 MAX_TEXT_BYTES = 5_000_000
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_MARKED = {
+    "\ufeff".encode(name): name
+    for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class TextFile:
     text: str = ""
     encoding: str = "utf-8"
     mark: bytes = b""
+    name: str = field(default="The file", compare=False)
 
     @property
     def newline(self) -> str:
@@ -44,35 +46,36 @@ class TextFile:
         return printable(self.text).replace("\r\n", "\n").replace("\r", "\n")
 
     def encode(self, text: str) -> bytes:
+        """Raises UserError where that would leave the file in two encodings."""
+        if decoding.has_stray_bytes(self.text) and decoding.has_stray_bytes(text):
+            added = Counter(text) - Counter(self.text)
+            if foreign := [each for each in added if not each.isascii()]:
+                raise UserError(
+                    f"{self.name}: its encoding is not UTF-8, so {foreign[0]!r} cannot be added to "
+                    "it. Nothing was changed; save it as UTF-8 and run this again."
+                )
         return self.mark + text.encode(self.encoding, "surrogateescape")
 
 
 def decode(data: bytes, name: str) -> TextFile:
-    mark, encoding = next((m for m in _MARKS if data.startswith(m[0])), (b"", _unmarked(data)))
+    encoding = decoding.encoding_of(data)
     try:
-        return TextFile(data[len(mark) :].decode(encoding, "surrogateescape"), encoding, mark)
+        text = decoding.decode(data)
     except UnicodeDecodeError as error:
         raise UserError(f"{name}: broken {encoding} text. Save it as UTF-8.") from error
+    # Decoding drops the byte order mark, and saving has to put the same one back.
+    mark = data[: len("".encode(encoding))]
+    return TextFile(text, _MARKED.get(mark, encoding), mark, name)
 
 
-def _unmarked(data: bytes) -> str:
-    if len(data) % 2 or data[:2].count(0) != 1:
-        return "utf-8"
-    return "utf-16-le" if data[0] else "utf-16-be"
-
-
-def printable(text: str) -> str:
-    """`text` with bytes that were not UTF-8 read as Windows-1252, their likeliest origin."""
-    try:
-        text.encode("utf-8")
-    except UnicodeEncodeError:
-        return "".join(_stray(c) if "\ud800" <= c <= "\udfff" else c for c in text)
-    return text
-
-
-def _stray(surrogate: str) -> str:
-    byte = ord(surrogate) - 0xDC00
-    return bytes([byte]).decode("cp1252", "replace") if 0x80 <= byte <= 0xFF else "\ufffd"
+def encoding_problem(file: TextFile) -> str:
+    """Why the file may read garbled, naming it; nothing for a Unicode file."""
+    if not decoding.has_stray_bytes(file.text):
+        return ""
+    return (
+        f"{file.name}: its encoding is not UTF-8, so agents get what is not ASCII garbled. "
+        "Save it as UTF-8."
+    )
 
 
 def read_text(path: str | Path, name: str = "", limit: int = MAX_TEXT_BYTES) -> TextFile:

@@ -13,16 +13,18 @@ from typing import Any, Literal
 from knowledge_graph.core import config, index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import read_text
-from knowledge_graph.entries import candidates
+from knowledge_graph.entries import candidates, nodes
 from knowledge_graph.installer import (
     codex_trust,
     install,
     machine,
     probes,
+    requirements,
     rewriting,
     setups,
     wiring,
 )
+from knowledge_graph.lint.run import misencoded
 from knowledge_graph.runtime import faults, formats, git, localfiles, userdata
 from knowledge_graph.runtime.guard import solutions
 from knowledge_graph.runtime.knowledge import rules
@@ -45,8 +47,8 @@ class Check:
 
 
 def examine(project: Project) -> list[Check]:
-    parts = (_configuration, _wiring, _claude_switches, _codex_trust, _running)
-    parts_of_data = (_local_data, _newer_files, _history, _last_fault)
+    parts = (_requirements, _configuration, _wiring, _claude_switches, _codex_trust, _running)
+    parts_of_data = (_local_data, _newer_files, _encodings, _history, _last_fault)
     found: list[Check] = []
     for part in (*parts, *parts_of_data):
         try:
@@ -57,6 +59,24 @@ def examine(project: Project) -> list[Check]:
             if not any(str(error) in check.detail for check in found):
                 found.append(Check("files", "fault", str(error), "Fix that and run this again."))
     return list(dict.fromkeys(found))
+
+
+def _requirements(project: Project) -> Iterator[Check]:
+    try:
+        requirements.check_sqlite()
+    except UserError as error:
+        yield _explained("sqlite", "fault", str(error))
+    try:
+        requirements.check_ownership(project)
+        requirements.check_git(project)
+    except UserError as error:
+        yield _explained("git", "fault", str(error))
+
+
+def _explained(name: str, status: Literal["note", "fault"], message: str) -> Check:
+    """From a message whose last sentence is the remedy."""
+    detail, _, remedy = message.rpartition(". ")
+    return Check(name, status, detail, remedy)
 
 
 def _wiring(project: Project) -> Iterator[Check]:
@@ -173,15 +193,12 @@ def _local_data(project: Project) -> Iterator[Check]:
     if not os.path.lexists(project.data):
         return
     try:
-        with index.current(project) as db:
-            db.execute("CREATE VIRTUAL TABLE temp.probe USING fts5(text)")
-        yield Check("data", "ok", "the index opens")
+        with index.current(project):
+            yield Check("data", "ok", "the index opens")
     except OSError as error:
         yield Check("data", "fault", str(error), f"Make {project.data} a folder you can write.")
     except sqlite3.Error as error:
-        lacks_search = "fts5" in str(error)
-        remedy = "Install with a Python whose SQLite has FTS5." if lacks_search else ""
-        remedy = remedy or f"Make sure you can write {project.data}, then run `kg refresh`."
+        remedy = f"Make sure you can write {project.data}, then run `kg refresh`."
         yield Check("data", "fault", f"the index cannot be used ({error})", remedy)
 
 
@@ -197,6 +214,11 @@ def _newer_files(project: Project) -> Iterator[Check]:
             yield Check("version", "fault", str(formats.NewerFormatError(newer[0])), _UPGRADE)
 
 
+def _encodings(project: Project) -> Iterator[Check]:
+    for problem in misencoded(project, nodes.paths(project)):
+        yield _explained("encoding", "note", problem)
+
+
 def _history(project: Project) -> Iterator[Check]:
     if not git.head(project.root):
         detail = "no commits can be read, so there is no history to learn from"
@@ -204,6 +226,8 @@ def _history(project: Project) -> Iterator[Check]:
     elif git.is_shallow(project.root):
         detail = "a shallow clone has little history to learn from"
         yield Check("git", "note", detail, "Run `git fetch --unshallow`.")
+    if git.is_partial(project.root):
+        yield Check("git", "note", git.PARTIAL, git.PARTIAL_REMEDY)
 
 
 def _last_fault(project: Project) -> Iterator[Check]:

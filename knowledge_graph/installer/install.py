@@ -15,6 +15,7 @@ from knowledge_graph.installer import (
     machine,
     originals,
     pausing,
+    requirements,
     rewriting,
     setups,
     shell_tool,
@@ -45,6 +46,7 @@ def install(
     project: Project, hosts: Sequence[str] = (), is_local: bool | None = None
 ) -> list[Change]:
     """Without `hosts` and `is_local`, a project keeps the setup that it has."""
+    requirements.check_ownership(project)
     setup = setups.chosen(project, hosts, is_local)
     planned = plan_install(project, setup)
     config.load(project)  # The refresh that follows would stop at a bad setting.

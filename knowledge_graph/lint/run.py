@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import TypedDict, cast
 
 from knowledge_graph.catalog import note_index
-from knowledge_graph.core import index
+from knowledge_graph.core import files, index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.entries.markup import SUPERSEDED
@@ -31,6 +32,7 @@ class FindingJson(TypedDict):
 class Report(TypedDict):
     findings: list[FindingJson]
     files: int
+    notices: list[str]  # worth knowing, but no reason to fail a build
 
 
 def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()) -> Report:
@@ -44,7 +46,16 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
         found |= {each for each in _against_links(code) if each.path in chosen}
     found = {each for each in found if each.kind not in skip}
     masked = (replace(each, message=masking.mask(each.message)) for each in sorted(found))
-    return {"findings": [cast(FindingJson, asdict(e)) for e in masked], "files": len(chosen)}
+    findings = [cast(FindingJson, asdict(each)) for each in masked]
+    return {"findings": findings, "files": len(chosen), "notices": misencoded(project, chosen)}
+
+
+def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
+    problems = []
+    for path in paths:
+        with suppress(UserError):  # One that cannot be read at all is a finding.
+            problems.append(files.encoding_problem(nodes.load(project, path)))
+    return list(filter(None, problems))
 
 
 def _chosen(project: Project, known: list[str], paths: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Running git: bounded in time, never prompting, and unaffected by the user's display settings."""
+"""Running git: bounded in time, offline, never prompting, and deaf to display settings."""
 
 from __future__ import annotations
 
@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from subprocess import Popen
 
-# Git exports these to its hooks and aliases, where they would override our choice of folder.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# Git exports these to its hooks and aliases, where they would override our folder and paths.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR"),
+    *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
 
 _PLAIN_OUTPUT = (
     "color.ui=false",
@@ -28,8 +31,17 @@ _PLAIN_OUTPUT = (
     "log.follow=false",
 )
 
-# With no protocol allowed, a partial clone fails instead of downloading what it lacks.
+# A partial clone then fails instead of downloading what it lacks. Git before 2.45 knows only the
+# second, which outranks any `protocol.NAME.allow` of the user's.
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_NOT_FETCHED = ("promisor remote", "lazy fetching disabled", "' not allowed")
 OFFLINE = ("-c", "protocol.allow=never")
+
+PARTIAL = "this partial clone lacks the contents of old commits, so undone fixes go unnoticed"
+PARTIAL_REMEDY = (
+    "Run `git fetch --refetch --no-filter`, then `git config --unset "
+    "remote.origin.partialclonefilter`; or clone again without --filter."
+)
 
 # An empty GIT_ASKPASS also overrides core.askPass. Stored credentials and an SSH agent still work.
 NO_PROMPTS = {
@@ -47,11 +59,17 @@ class GitError(OSError):
     """Git is missing, took too long, or failed; the message is its own last line."""
 
 
-def run(folder: str, *args: str, stdin: str = "", timeout: float = 60) -> str:
+class NotFetched(GitError):
+    """A partial clone lacks what was asked for."""
+
+
+def run(
+    folder: str, *args: str, stdin: str = "", timeout: float = 60, may_fetch: bool = False
+) -> str:
     """What git printed. Bytes that are not UTF-8 are kept as lone surrogates."""
-    given = stdin.encode("utf-8", "surrogateescape")
+    given, environment = stdin.encode("utf-8", "surrogateescape"), _environment(may_fetch)
     try:
-        status, output, errors = spawn.run(_command(folder, args), _environment(), given, timeout)
+        status, output, errors = spawn.run(_command(folder, args), environment, given, timeout)
     except FileNotFoundError as error:
         raise GitError("git is not installed") from error
     except TimeoutError as error:
@@ -73,7 +91,7 @@ def reach(folder: str, *args: str, timeout: float) -> str:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=errors,
-            env=_environment() | NO_PROMPTS,
+            env=_environment(may_fetch=True),
             start_new_session=True,  # With no terminal, ssh cannot ask anything.
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -149,6 +167,11 @@ def is_shallow(folder: str) -> bool:
     return ask(folder, "rev-parse", "--is-shallow-repository") == "true"
 
 
+def is_partial(folder: str) -> bool:
+    """Whether the clone was made with `--filter`, and so lacks old trees or contents."""
+    return bool(ask(folder, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$"))
+
+
 def stream(folder: str, *args: str, separator: bytes = b"\n") -> Iterator[str]:
     """Git's output a record at a time, for what is too large to hold."""
     import subprocess
@@ -181,8 +204,9 @@ def _command(folder: str, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", folder, *(w for s in _PLAIN_OUTPUT for w in ("-c", s)), *args]
 
 
-def _environment() -> dict[str, str]:
+def _environment(may_fetch: bool = False) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    kept |= NO_PROMPTS if may_fetch else _NO_FETCHING
     # Without optional locks, our `git status` cannot make the user's own git command fail.
     return kept | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
@@ -192,5 +216,7 @@ def _decode(data: bytes) -> str:
 
 
 def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
-    lines = stderr.decode("utf-8", "replace").strip().splitlines() or ["no message"]
-    return GitError(f"git {args[0]} failed: {lines[-1]}")
+    said = stderr.decode("utf-8", "replace").strip() or "no message"
+    if any(sign in said for sign in _NOT_FETCHED):
+        return NotFetched(f"this partial clone lacks what git needs to read. {PARTIAL_REMEDY}")
+    return GitError(f"git {args[0]} failed: {said.splitlines()[-1]}")

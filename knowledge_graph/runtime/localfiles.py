@@ -34,13 +34,13 @@ def read(path: str, last: int | None = None, first: int = -1) -> bytes:
 
 
 def read_text(path: str) -> str:
-    """A file of the user's as an editor shows it, UTF-16 too."""
-    data = read(path)
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    if not len(data) % 2 and data[:2].count(0) == 1:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    return data.decode("utf-8", "replace").removeprefix("\ufeff")
+    """A file of the user's as the index reads it; nothing if that cannot read it."""
+    from knowledge_graph.runtime.text import decoding
+
+    try:
+        return decoding.printable(decoding.decode(read(path)))
+    except UnicodeDecodeError:
+        return ""
 
 
 def read_json(path: str) -> dict[str, Any]:

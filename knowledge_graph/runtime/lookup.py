@@ -16,11 +16,21 @@ def open_index(project: Project) -> Connection | None:
     """This checkout's index, or the main checkout's until a new worktree has its own."""
     for path in (project.index_path, os.path.join(project.data, INDEX_FILE)):
         if os.path.isfile(path) and not os.path.islink(path):
-            _load_sqlite()
-            import _sqlite3
-
-            return _sqlite3.connect(path, timeout=0.05, isolation_level=None)
+            return connect(path)
     return None
+
+
+def connect(path: str) -> Connection:
+    """Through the private C module where that works, else through `sqlite3`."""
+    try:
+        _load_sqlite()
+        import _sqlite3
+
+        return _sqlite3.connect(path, timeout=0.05, isolation_level=None)
+    except (ImportError, AttributeError, TypeError):
+        import sqlite3
+
+        return sqlite3.connect(path, timeout=0.05, isolation_level=None)
 
 
 def _load_sqlite() -> None:

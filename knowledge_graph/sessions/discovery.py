@@ -74,7 +74,7 @@ class Found:
 def discover(project: Project, db: sqlite3.Connection) -> Found:
     """The transcripts of sessions begun in the project, less the forgotten and the expired."""
     ownership, origins = Ownership(project), _Origins(db)
-    days = config.of_user()["keep_sessions_days"]
+    days = config.of_user_file()["keep_sessions_days"]  # It erases, so no repository may set it.
     found = Found(roots=ownership.roots, oldest=time.time() - days * 86_400 if days else 0)
     forgotten = consent.forgotten(project)
     extra = _extra_folders(found)

@@ -67,7 +67,7 @@ def _remember_roots(project: Project) -> list[str]:
     """A worktree's sessions outlive it, and then git no longer knows where it was."""
     path = os.path.join(userdata.make_project_folder(project), ROOTS_FILE)
     known = _roots_in(path)
-    present = dict.fromkeys([project.main_root, project.root, *_worktrees(project)])
+    present = dict.fromkeys([project.main_root, project.root, *git.worktrees(project)])
     new = [root for root in present if root not in known]
     if new:
         localfiles.append_lines(path, new)
@@ -76,15 +76,6 @@ def _remember_roots(project: Project) -> list[str]:
 
 def _roots_in(path: str) -> list[str]:
     return localfiles.read(path).decode("utf-8", "replace").splitlines()
-
-
-def _worktrees(project: Project) -> list[str]:
-    if not project.git_root:
-        return []
-    inner = project.root[len(project.git_root) :]
-    lines = git.ask(project.root, "worktree", "list", "--porcelain").splitlines()
-    tops = (line.removeprefix("worktree ") for line in lines if line.startswith("worktree "))
-    return [os.path.realpath(top) + inner for top in tops]
 
 
 def _is_still_ours(project: Project, root: str) -> bool:

@@ -8,10 +8,12 @@ from typing import Final, TypedDict, cast
 
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import nodes
 from knowledge_graph.eventlog import folded
 from knowledge_graph.freshness import codebase, states
+from knowledge_graph.lint.run import misencoded
 from knowledge_graph.mining import activity
-from knowledge_graph.runtime import events, faults
+from knowledge_graph.runtime import events, faults, git
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import LAUNCHER, Project
 from knowledge_graph.search import query, unanswered
@@ -69,10 +71,12 @@ def report(project: Project) -> Report:
     with query.opened(project) as search:
         active = activity.of_modules(project, search.db, log)
         counts, notes = _counts(search.db), search.notes.count()
-        problems = search.problems
+        problems = [*search.problems, *misencoded(project, nodes.paths(project))]
         to_write = unanswered.topics(project, search.covers, SHOWN)
     with index.current(project, codebase.PART) as db:
         freshness = states.counts(states.of_codebase(codebase.Codebase(project, db)))
+    if git.is_partial(project.root):
+        problems.append(f"Note that {git.PARTIAL}. {git.PARTIAL_REMEDY}")
     total = sum(each.heat for each in active)
     return {
         "project": project.root,

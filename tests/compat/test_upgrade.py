@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from benchmarks.claude_writer import ClaudeWriter
 from knowledge_graph.installer import machine
 from tests.installer.support import fire
@@ -75,3 +77,14 @@ def test_one_hook_is_enough_to_shield_the_releases_pause(project, released_kg):
     fire(project, "SessionStart")
     project.git("clean", "-fdx")
     assert project.json("status")["paused"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252"])
+def test_a_rule_that_the_release_added_to_a_windows_node_opens(project, released_kg, encoding):
+    """To Windows-1252 it appended UTF-8."""
+    project.commit("Start", {"auth/CLAUDE.md": "- Never brew café here\n".encode(encoding)})
+    text = "Never retry → naïve duplicates"
+    rule = json.loads(released_kg(project, "remember", text, "--in", "auth", "--json"))
+    assert project.json("why", rule["id"])["entries"][0]["text"] == text
+    assert "café" in project.run("query", "brew").output
+    project.run("withdraw", rule["id"], "--reason", "Over")

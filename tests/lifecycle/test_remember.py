@@ -122,7 +122,6 @@ def test_a_link_is_kept_and_one_that_leaves_the_project_is_refused(repo, tmp_pat
     "saved",
     [
         "# Café\r\n\r\nNotes".encode("utf-8-sig"),
-        "# Café\n".encode("latin-1"),
         codecs.BOM_UTF16_LE + "# Café\r\n".encode("utf-16-le"),
     ],
 )

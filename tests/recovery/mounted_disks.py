@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.claude_writer import ClaudeWriter
 from knowledge_graph.runtime import faults
 from tests.recovery.support import (
     RULES,
@@ -16,6 +17,7 @@ from tests.recovery.support import (
     waiting_rules,
 )
 from tests.sandbox import Sandbox
+from tests.sessions.support import found
 
 PAGE = 4096
 
@@ -121,3 +123,19 @@ def test_a_sandbox_that_allows_only_the_project_still_gets_its_rule_saved(projec
         assert RULES["api"] in project.run("query", "paginate").stdout
         assert "Zeppelins" in project.run("query", "zeppelin").stdout
     assert not list(project.root.rglob("staged-*"))
+
+
+def test_a_sandbox_that_keeps_the_home_and_gits_folder_read_only(project, home):
+    lived_in(project).run("install")
+    old = ClaudeWriter(project.root).prompt("About zebras")
+    project.run("refresh")
+    old.path.unlink()
+    new = ClaudeWriter(project.root).prompt("About giraffes")
+    with read_only(home), read_only(project.root / ".git"):
+        ids = waiting_rules(project)
+        for args in (["admit", *ids], ["status"], ["update"], ["pause"], ["resume"], ["refresh"]):
+            project.run(*args)
+        assert found(project, "zebras") + found(project, "giraffes") == [old.session, new.session]
+        for args in (["handoff", "save", "--note", "Next"], ["note", "add", "Mine", "--personal"]):
+            said = project.run(*args, stdin="Text", status=1).stderr
+            assert "kg_handoff" in said and "allowWrite" in said

@@ -6,7 +6,7 @@ from knowledge_graph.cli import welcome
 from knowledge_graph.cli.options import ANY_PATH, Report, chosen_project, reports
 from knowledge_graph.core import changes
 from knowledge_graph.core.phrases import items_in
-from knowledge_graph.installer import install, machine, setups, shell_tool, wiring
+from knowledge_graph.installer import install, machine, requirements, setups, shell_tool, wiring
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.upkeep import background
 from knowledge_graph.sessions import switch
@@ -94,6 +94,7 @@ def command(
         "transcripts": switch.is_on(chosen),
         "ignored": install.ignored_by_git(chosen),
         "left_out": install.left_out(chosen),
+        "limits": requirements.limits(chosen),
     }
     return report | _first_look(chosen, init)
 

@@ -14,6 +14,8 @@ def show(report: run.Report) -> None:
     for each in report["findings"]:
         kind = coloured(f"{each['kind']}:", "yellow")
         say(bold(f"{each['path']}:{each['line']}:"), kind, each["message"])
+    for notice in report["notices"]:
+        say(coloured("Note:", "yellow"), notice)
     found = counted(len(report["findings"]), "finding") if report["findings"] else "No findings"
     say(f"{found} in {counted(report['files'], 'file')}.")
 

@@ -19,9 +19,10 @@ def empty_tree(folder: str) -> str:
     return git.run(folder, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def diff(folder: str, *arguments: str, timeout: float = 60) -> list[Hunk]:
+def diff(folder: str, *arguments: str, timeout: float = 60, may_fetch: bool = False) -> list[Hunk]:
     """The hunks of `git diff` with these arguments, renames followed."""
-    text = git.run(folder, *hunks.git_arguments("diff", "-M", *arguments), timeout=timeout)
+    command = hunks.git_arguments("diff", "-M", *arguments)
+    text = git.run(folder, *command, timeout=timeout, may_fetch=may_fetch)
     return [hunk for file in hunks.from_diff(text.split("\n")[:-1]) for hunk in file]
 
 

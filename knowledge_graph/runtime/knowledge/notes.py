@@ -36,9 +36,7 @@ def open_personal() -> Connection | None:
     """The store of personal notes, if there are any."""
     if not os.path.isfile(personal_store()):
         return None
-    import _sqlite3
-
-    db = _sqlite3.connect(personal_store(), timeout=0.05, isolation_level=None)
+    db = lookup.connect(personal_store())
     return db if db.execute("PRAGMA user_version").fetchone()[0] else None
 
 
