@@ -99,6 +99,8 @@ MOVED = {
     "sharing.remotes": "core.remotes",
     "sharing.snapshots": "snapshots",
     "status": "tasks.status",
+    "tasks.mined_rules:is_telling": "tasks.companions:is_telling",
+    "tasks.mined_rules:needed_together": "tasks.companions:needed_together",
     "tasks.proposals:from_failures": "lifecycle.recurring_errors:from_failures",
     "tree": "core.tree",
     "user": "core.user",

@@ -13,6 +13,7 @@ from knowledge_graph.runtime import git, jsonio, localfiles
 from knowledge_graph.runtime.guard import hunks
 from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.session import handoffs
 
 LOG_FILE = "decisions.jsonl"
 KEPT_BYTES = 2_000_000  # Some 10,000 decisions. Git has those that were committed.
@@ -37,16 +38,15 @@ class Step(NamedTuple):
 
 def log(project: Project, action: str, entries: list[Entry], by: str) -> None:
     steps = (Step(entry.id, action, entry.text, by, int(time.time())) for entry in entries)
-    if lines := [jsonio.dumps(step._asdict()) for step in steps]:
+    branch = handoffs.current_branch(project)
+    if lines := [jsonio.dumps({**step._asdict(), "branch": branch}) for step in steps]:
         path = os.path.join(project.make_data_folder(), LOG_FILE)
         localfiles.append_lines(path, lines)
         localfiles.keep_last(path, KEPT_BYTES)
 
 
 def local(project: Project) -> list[Step]:
-    lines = localfiles.read(os.path.join(project.data, LOG_FILE)).splitlines()
-    rows = ([row.get(name) for name in Step._fields] for row in map(localfiles.parse_object, lines))
-    return [Step._make(row) for row in rows if list(map(type, row)) == [str] * 4 + [int, str]]
+    return [step for step, _ in _logged(project)]
 
 
 def committed(project: Project, db: sqlite3.Connection) -> list[Step]:
@@ -54,18 +54,53 @@ def committed(project: Project, db: sqlite3.Connection) -> list[Step]:
     hashes = [row[0] for row in db.execute(_NODE_COMMITS)]
     if not hashes:
         return []
-    options = ("--no-walk=unsorted", "--stdin", "--first-parent", "-m", "-U2", "--no-ext-diff")
-    command = (*git.OFFLINE, "log", *options, "--format=%x00%H %ct %aN")
-    try:
-        patches = git.run(project.root, *command, "--", *_NODE_FILES, stdin="\n".join(hashes))
-    except git.GitError:  # A partial clone lacks old contents.
-        return []
-    return [step for patch in printable(patches).split("\0")[1:] for step in _steps(patch)]
+    options = ("--no-walk=unsorted", "--stdin", "--first-parent", "-m")
+    return _from_git(project, options, "\n".join(hashes))
 
 
 def ever_decided(project: Project, db: sqlite3.Connection) -> set[str]:
-    """The ids that were once admitted. One that is in no node now was deleted by someone."""
-    return {step.id for step in (*local(project), *committed(project, db))}
+    """The ids that were once admitted on this branch. One in no node now was deleted by someone."""
+    decided = {step.id for step in committed(project, db)}
+    logged = [(step, branch) for step, branch in _logged(project) if step.id not in decided]
+    if not logged:
+        return decided
+    # Uncommitted rules follow a checkout, so one made here may have been committed elsewhere.
+    since = f"--since=@{logged[0][0].time - 1}"
+    elsewhere = _from_git(project, ("--all", "^HEAD", "--reverse", since))
+    left_at = {step.id: step.time for step in elsewhere}
+    ours = _own_branches(project)
+    for step, branch in logged:
+        if branch in ours and step.time > left_at.get(step.id, 0):
+            decided.add(step.id)
+    return decided
+
+
+def _logged(project: Project) -> list[tuple[Step, str]]:
+    """Each with the branch that it was taken on, if that is known."""
+    found = []
+    for line in localfiles.read(os.path.join(project.data, LOG_FILE)).splitlines():
+        row = localfiles.parse_object(line)
+        values = [row.get(name) for name in Step._fields]
+        if list(map(type, values)) == [str] * 4 + [int, str]:
+            found.append((Step._make(values), str(row.get("branch", ""))))
+    return found
+
+
+def _own_branches(project: Project) -> set[str]:
+    """The current one, and those that it grew from, unless another worktree is at work on them."""
+    listing = ("for-each-ref", "--merged=HEAD", "--format=%(refname:lstrip=2) %(worktreepath)")
+    rows = [row.partition(" ") for row in git.ask(project.root, *listing, "refs/heads").split("\n")]
+    idle = {name for name, _, worktree in rows if not worktree}
+    return {"", handoffs.current_branch(project), *idle}
+
+
+def _from_git(project: Project, options: tuple[str, ...], stdin: str = "") -> list[Step]:
+    command = (*git.OFFLINE, "log", *options, "-U2", "--no-ext-diff", "--format=%x00%H %ct %aN")
+    try:
+        patches = git.run(project.root, *command, "--", *_NODE_FILES, stdin=stdin)
+    except git.GitError:  # A partial clone lacks old contents.
+        return []
+    return [step for patch in printable(patches).split("\0")[1:] for step in _steps(patch)]
 
 
 def _steps(patch: str) -> Iterator[Step]:

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from knowledge_graph.entries import other_languages
 from knowledge_graph.entries.markup import CODE_SPAN
 from knowledge_graph.entries.model import Section
 
@@ -22,8 +23,6 @@ _ANYWHERE = re.compile(
     r"\b(?:NEVER|DO NOT|DON'T|AVOID)\b|\b[Dd]o NOT\b"
     r"|(?i:(?<!that )(?<!which )\b(?:must|should|shall)(?: not| never|n't)\b"
     r"|\b(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not allowed|not permitted)\b)"
-    r"|禁止|严禁|嚴禁|不得(?!不)|(?<!要)不要|不允许|不准(?!确)|不应|切勿|请勿|绝不"
-    r"|(?:^|[。；：])\W{0,12}避免|ないでください|てはいけ|てはなら"
 )
 # "No default exports" is an order. "No setup is needed" and "No telemetry: it is local" describe.
 _TERSE = re.compile(
@@ -34,7 +33,7 @@ _FORBIDDING_LEAD = re.compile(
     r"^\W*(?:you |we )?(?:must |should )?(?:never|do not|don't|must not|avoid)"
     r"(?: do)?(?: th\w+)?\W*$"
     r"|^\W*(?:don'ts|prohibit\w+|forbidden|banned|anti-?patterns?)\b"
-    r"|\b(?:to avoid|not to do)\W*$|^\W*(?:禁止|严禁|不要|不得)",
+    r"|\b(?:to avoid|not to do)\W*$",
     re.IGNORECASE,
 )
 _WHEN_CHANGING = re.compile(
@@ -47,12 +46,13 @@ _WHEN_CHANGING = re.compile(
 def forbids(text: str) -> bool:
     plain = _plain(text)
     found = _COMMAND.search(plain) or _ANYWHERE.search(plain) or _TERSE.fullmatch(plain)
-    return bool(found) and not plain.endswith("?")
+    return bool(found or other_languages.forbids(plain)) and not plain.endswith(("?", "？"))
 
 
 def opens_prohibitions(lead: str) -> bool:
     """Whether a heading, or a line such as "Never:", makes each bullet below it a prohibition."""
-    return bool(_FORBIDDING_LEAD.search(_plain(lead)))
+    plain = _plain(lead)
+    return bool(_FORBIDDING_LEAD.search(plain)) or other_languages.opens_prohibitions(plain)
 
 
 def section_of(text: str) -> Section:

@@ -14,7 +14,7 @@ from knowledge_graph.installer import install
 from knowledge_graph.mining import cochange, history
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project, module_of
-from knowledge_graph.tasks import init, mined_rules, refresh
+from knowledge_graph.tasks import companions, init, refresh
 
 PATIENCE_SECONDS = 20.0
 _FEW_COMMITS = 5000  # They are read in a few seconds.
@@ -94,7 +94,7 @@ def _examples(pairs: list[cochange.Pair]) -> list[cochange.Pair]:
     chosen: list[cochange.Pair] = []
     seen: set[str] = set()
     for pair in sorted(
-        pairs, key=lambda p: (bool(_CHORE.search(p.path)), not mined_rules.is_telling(p))
+        pairs, key=lambda p: (bool(_CHORE.search(p.path)), not companions.is_telling(p))
     ):
         marks = {pair.path, pair.partner, f"{module_of(pair.path)}//{module_of(pair.partner)}"}
         if len(chosen) < _EXAMPLES and seen.isdisjoint(marks):

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Literal, TypedDict, cast
 
-from knowledge_graph.mining import bursts, history, subjects
+from knowledge_graph.mining import bursts, history, subjects, sweeps
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.prediction.changesets import MAX_SIZE
 from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
@@ -24,7 +24,6 @@ _EXAMPLES = 3
 
 # Both levels are usually asked for, one after the other, and go through the same commits.
 _is_noise = lru_cache(20_000)(filekinds.is_noise)
-_is_routine = lru_cache(_LATEST_COMMITS)(subjects.is_routine)
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def steady_pairs(
     """The strongest first, each in its stronger direction unless `both_ways`.
 
     Lock files, changelogs, generated, vendored and binary files, and the root module are left out,
-    and so are releases and dependency updates.
+    and so are releases, dependency updates, reverts and sweeps.
     What goes into a tracked file must pass `with_bursts=False`: bursts are one person's activity.
     """
     commits = _commits(db)
@@ -113,12 +112,33 @@ def shared(db: sqlite3.Connection, pair: Pair, level: Level) -> list[tuple[str, 
     return [(name, time) for name, time, *said in rows if not _is_routine(*said)]
 
 
+def of_files_in(db: sqlite3.Connection, module: str) -> dict[str, set[str]]:
+    """For each file in or below `module`, the hashes of its commits that count as evidence."""
+    rows = db.execute(
+        "SELECT path, hash, subject, author FROM history WHERE focused AND present"
+        " AND commit_id > ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0'",
+        (history.count(db) - _LATEST_COMMITS, module),
+    )
+    found = defaultdict(set)
+    for path, name, *said in rows:
+        if not (_is_noise(path) or _is_routine(*said)):
+            found[path].add(name)
+    return found
+
+
 def report(db: sqlite3.Connection, limit: int | None) -> Report:
     """The steady pairs of `modules` and of `files`, as `kg cochange` gives them."""
     return {
         "modules": [cast(PairReport, asdict(pair)) for pair in steady_pairs(db, "module", limit)],
         "files": [cast(PairReport, asdict(pair)) for pair in steady_pairs(db, "file", limit)],
     }
+
+
+@lru_cache(_LATEST_COMMITS)
+def _is_routine(subject: str, author: str) -> bool:
+    """A revert only repeats the files of the commit that it takes back."""
+    is_mechanical = sweeps.is_announced(subject) or subjects.is_revert(subject)
+    return is_mechanical or subjects.is_routine(subject, author)
 
 
 def _varied(pairs: list[Pair], limit: int) -> list[Pair]:

@@ -31,6 +31,7 @@ class Failure:
     command: str
     modules: tuple[str, ...]
     times: tuple[tuple[int, str], ...]  # when, and in which session
+    paths: frozenset[str] = frozenset()  # the files that it named
 
     @property
     def recurs(self) -> bool:
@@ -79,6 +80,7 @@ def _failure(project: Project, key: str, group: list[events.Event]) -> Failure:
         _quotable(project, str(group[-1].get("cmd", ""))),
         tuple(sorted(modules)) or (ROOT_MODULE,),
         tuple(sorted({(int(event["t"]), str(event.get("s", ""))) for event in group})),
+        frozenset(paths),
     )
 
 

@@ -49,6 +49,7 @@ _PASSING = re.compile(
     r"|prematur|not (?:yet|ready)|too (?:early|soon)|wrong branch|postpon|unblock|investigat"
     r"|until (?:we|it|the|a|this|there)\b|(?:next|future|later|major|minor) (?:release|version)"
     r"|(?:will|'ll|to|can) (?:be )?(?:re-?(?:land|appl|introduc|add|submit|visit|open|do)|bring)"
+    r"|(?:further|more) (?:work|discussion|review|testing|thought)"
     r"|no longer (?:need|necessary|required)|(?:needed|necessary) any ?more|in favou?r of)"
 )
 _REASON_WORDS = 3
@@ -141,6 +142,11 @@ def is_passing(message: Message) -> bool:
     """Whether the revert says that it is only for a while, or a matter of procedure."""
     own = _QUOTED.sub("", message.subject)
     return bool(_PASSING.search(" ".join([own, *sentences(message.body)])))
+
+
+def prose(body: str) -> list[str]:
+    """The sentences that say more than which commit is reverted, or which issue closed."""
+    return [each for each in sentences(body) if not _is_line_of_its_own(each)]
 
 
 def sentences(body: str) -> list[str]:

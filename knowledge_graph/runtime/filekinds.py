@@ -37,6 +37,7 @@ _BINARY = _set(
     " zip gz tgz bz2 xz zst 7z rar tar jar war whl woff woff2 ttf otf eot mp3 mp4 mov avi webm"
     " wav ogg flac exe dll so dylib a o obj class pyc wasm bin db sqlite parquet npy npz pkl onnx"
 )
+_PACKAGE_MARKERS = _set("__init__.py __init__.pyi package-info.java py.typed .gitkeep .keep")
 # These take their meaning from the folder they are in.
 _ENTRY_POINTS = _set("index mod __init__ main lib")
 
@@ -44,6 +45,11 @@ _ENTRY_POINTS = _set("index mod __init__ main lib")
 def is_test(path: str) -> bool:
     folders, name = _parts(path)
     return not _TEST_FOLDERS.isdisjoint(folders) or name == "conftest.py" or _named_as_test(path)
+
+
+def is_test_marker(path: str) -> bool:
+    """Whether it only makes a folder of tests a package, and so is the test of nothing."""
+    return _parts(path)[1] in _PACKAGE_MARKERS and is_test(path)
 
 
 def is_lock_file(path: str) -> bool:

@@ -13,7 +13,7 @@ from knowledge_graph.lifecycle import anchor_upkeep, entry_actions, ledger, recu
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.mining import backtest, cochange, sequences
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.tasks import init, mined_rules, refresh
+from knowledge_graph.tasks import companions, init, refresh
 from knowledge_graph.tasks.mined_rules import Finding
 
 MAX_DOUBTFUL = 5
@@ -98,8 +98,8 @@ def _inferred(project: Project) -> Inferred:
             "backtest": backtest.report(project, db),
             "decay": decay.report(project),
             "gates": {
-                "together": mined_rules.needed_together(db),
-                "share": mined_rules.STRONG_SHARE,
+                "together": companions.needed_together(db),
+                "share": companions.STRONG_SHARE,
                 "rules_per_module": init.MAX_PER_MODULE,
                 "new_files": init.MAX_NEW_FILES,
             },

@@ -26,9 +26,8 @@ def test_modules_that_go_together_through_different_files_get_a_rule(project):
 
 
 def test_a_folder_too_large_to_check_is_no_companion(project):
-    project.commit("Start", {f"models/old{number}.py": "" for number in range(12)})
     for number in range(5):
-        project.change(f"db/table{number}.sql", f"models/model{number}.py")
+        project.change(f"db/table{number}.sql", *(f"models/{n}{number}.py" for n in "abc"))
     assert texts(project) == {"When changing `models/`, check `db/` too"}
 
 
@@ -112,6 +111,35 @@ def test_a_rule_deleted_by_hand_stays_deleted(project, tmp_path, committed):
     checkout = project.clone(tmp_path / "teammate") if committed else project
     assert "Left out 1 rule that someone deleted" in checkout.run("init").output
     assert checkout.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("branch_first", [True, False])
+def test_a_rule_that_only_another_branch_has_is_not_deleted(project, branch_first):
+    together(project, *PAIR)
+    steps = [lambda: project.git("checkout", "-qb", "rules"), lambda: project.run("init")]
+    for step in steps if branch_first else steps[::-1]:
+        step()
+    project.commit("Add rules")
+    project.git("checkout", "-q", "main")
+    assert len(texts(project)) == 2
+
+
+def test_nor_is_one_in_another_worktree_or_on_a_branch_that_is_gone(project, tmp_path):
+    together(project, *PAIR)
+    other = project.worktree(tmp_path / "other")
+    assert len(texts(other)) == len(texts(project, "--dry-run")) == 2
+    other.commit("Add rules")
+    project.git("worktree", "remove", "--force", str(other.root))
+    project.git("branch", "-D", "other")
+    assert len(texts(project)) == 2
+
+
+def test_a_rule_deleted_before_a_branch_began_stays_deleted_there(project):
+    together(project, *PAIR)
+    project.run("init")
+    (project.root / "src/auth/CLAUDE.md").unlink()
+    project.git("checkout", "-qb", "next")
+    assert texts(project) == set()
 
 
 def test_a_broken_node_stops_no_other(project):

@@ -178,4 +178,5 @@ class Past:
         query = "SELECT path FROM history_files WHERE present AND stem = ? AND path {} LIMIT ?"
         values = (filekinds.stem(path), path, _NAMESAKES // 2)
         sides = ("< ? ORDER BY path DESC", "> ? ORDER BY path")
-        return [row[0] for side in sides for row in self.db.execute(query.format(side), values)]
+        found = [row[0] for side in sides for row in self.db.execute(query.format(side), values)]
+        return [other for other in found if not filekinds.is_test_marker(other)]

@@ -1,0 +1,164 @@
+"""Which of the pairs that change together are worth a rule, and what speaks against each."""
+
+import math
+import sqlite3
+from dataclasses import replace
+from typing import NamedTuple
+
+from knowledge_graph.core import folder_kinds
+from knowledge_graph.mining import cochange, history, sweeps
+from knowledge_graph.mining.cochange import Level, Pair
+from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
+from knowledge_graph.runtime.project import Project, module_of
+from knowledge_graph.tasks.evident_pairs import Ties
+
+STRONG_SHARE = 0.8
+WEAK_SHARE = 0.6
+
+_HUB = 5  # A partner that changes this many times more often goes with everything.
+_CHECKABLE = 12
+_DAY = 86_400
+_HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
+_CURRENT_DAYS = 730
+# Each pair costs reading two files and their diffs.
+_MOST_STRONG, _MOST_WEAK, _MOST_DIFFS = 150, 30, 30
+# These change with every release and dependency, whatever the commit's subject says.
+_MANIFESTS = frozenset({"package.json", "Cargo.toml", "go.mod", "pom.xml", "composer.json"})
+_GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
+# A migration follows from the code and is never edited again, so it is no cue and no companion.
+_DERIVED = frozenset({"migrations", "migrate"})
+_PROSE = (".md", ".mdx", ".rst", ".adoc")
+
+
+class Habit(NamedTuple):
+    pair: Pair
+    commits: list[tuple[str, int]]  # the hash and time of each that changed both
+    doubt: str  # the gate that it fails; none if the evidence is strong
+
+
+def of_files(project: Project, db: sqlite3.Connection) -> list[Habit]:
+    ties = Ties(project)
+    found = []
+    for pair in _shortlist(db, "file"):
+        if not (ties.is_generated(pair.path) or ties.are_evident(pair.path, pair.partner)):
+            found.append(_without_sweeps(project, db, pair))
+    return [each for each in found if each.pair.together >= cochange.MIN_TOGETHER]
+
+
+def of_modules(project: Project, db: sqlite3.Connection) -> list[Habit]:
+    """Those that go together through ever different files. Otherwise the files say it better."""
+    files = _steady(db, "file")
+    explained = {module_of(pair.path) for pair in files if not _doubt_of_counts(db, pair)}
+    steady = {(module_of(pair.path), module_of(pair.partner)) for pair in files}
+    ties = Ties(project)
+    found = []
+    for pair in _shortlist(db, "module"):
+        if pair.path in explained or (pair.path, pair.partner) in steady or _is_nested(pair):
+            continue
+        commits = cochange.shared(db, pair, "module")
+        own = cochange.of_files_in(db, pair.path)
+        if not _holds_for_each(own, {name for name, _ in commits}):
+            continue
+        others = list(cochange.of_files_in(db, pair.partner))[:_CHECKABLE]
+        if not any(ties.are_evident(a, b) for a in list(own)[:_CHECKABLE] for b in others):
+            found.append(_judged(db, pair, commits))
+    return found
+
+
+def needed_together(db: sqlite3.Connection) -> int:
+    """4 up to about 180 commits, and at most 8: the longer a history, the more pairs by chance."""
+    return min(8, max(4, round(math.log2(history.count(db) + 1)) - 3))
+
+
+def is_telling(pair: Pair) -> bool:
+    """Whether two files are of the kind that a rule could name, whatever their counts."""
+    return _is_news(pair, "file") and folder_kinds.deserves_node(module_of(pair.path))
+
+
+def _steady(db: sqlite3.Connection, level: Level) -> list[Pair]:
+    steady = cochange.steady_pairs(db, level, with_bursts=False, both_ways=True)
+    return [pair for pair in steady if pair.share >= WEAK_SHARE]
+
+
+def _shortlist(db: sqlite3.Connection, level: Level) -> list[Pair]:
+    strong: list[Pair] = []
+    weak: list[Pair] = []
+    for pair in _steady(db, level):
+        module = module_of(pair.path) if level == "file" else pair.path
+        if _is_news(pair, level) and folder_kinds.deserves_node(module):
+            (weak if _doubt_of_counts(db, pair) else strong).append(pair)
+    return strong[:_MOST_STRONG] + weak[:_MOST_WEAK]
+
+
+def _is_news(pair: Pair, level: Level) -> bool:
+    """A test speaks up when it is run, and everyone knows that a file goes with its index."""
+    end = "/" * (level == "module")
+    if filekinds.is_test(pair.path + end) or filekinds.is_test(pair.partner + end):
+        return False
+    if pair.partner_total > _HUB * pair.total or _is_derived(pair.path):
+        return False
+    if level == "module":
+        return True
+    if _is_derived(pair.partner):
+        return False
+    # The manual follows the code, and not the code the manual.
+    if pair.path.endswith(_PROSE) and not pair.partner.endswith(_PROSE):
+        return False
+    names = [path.rpartition("/")[2] for path in (pair.path, pair.partner)]
+    if not _MANIFESTS.isdisjoint(names):
+        return False
+    are_beside = module_of(pair.path) == module_of(pair.partner)
+    return not are_beside or _GLUE.isdisjoint(name.partition(".")[0] for name in names)
+
+
+def _is_derived(path: str) -> bool:
+    return not _DERIVED.isdisjoint(path.lower().split("/"))
+
+
+def _is_nested(pair: Pair) -> bool:
+    outer, inner = sorted((pair.path, pair.partner), key=len)
+    return inner.startswith(f"{outer}/")
+
+
+def _holds_for_each(commits_by_file: dict[str, set[str]], shared: set[str]) -> bool:
+    """A module's rule is said of every file in it."""
+    return all(len(own & shared) >= WEAK_SHARE * len(own) for own in commits_by_file.values())
+
+
+def _without_sweeps(project: Project, db: sqlite3.Connection, pair: Pair) -> Habit:
+    """The counts less the sweeps that no subject gave away."""
+    commits = cochange.shared(db, pair, "file")
+    latest = [name for name, _ in commits[-_MOST_DIFFS:]]
+    swept = sweeps.among(project, latest, [pair.path, pair.partner])
+    commits = [each for each in commits if each[0] not in swept]
+    kept = [name[:SHORT_HASH] for name, _ in reversed(commits)]
+    examples = [name for name in pair.commits if name in kept] or kept[:1]
+    total = max(1, pair.total - len(swept))
+    return _judged(db, replace(pair, together=len(commits), total=total, commits=examples), commits)
+
+
+def _judged(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> Habit:
+    times = [time for _, time in commits]
+    return Habit(pair, commits, _doubt_of_counts(db, pair) or _doubt_of_dates(db, times))
+
+
+def _doubt_of_counts(db: sqlite3.Connection, pair: Pair) -> str:
+    if pair.together < (needed := needed_together(db)):
+        return f"together in {pair.together} commits, and {needed} are needed"
+    if pair.share < STRONG_SHARE:
+        return f"together in {pair.share:.0%} of its commits, and {STRONG_SHARE:.0%} is needed"
+    inside = "SELECT count(*) FROM history_files WHERE module = ? AND present"
+    if (files := db.execute(inside, (pair.partner,)).fetchone()[0]) > _CHECKABLE:
+        return f"a folder of {files} files is too many to check"
+    return ""
+
+
+def _doubt_of_dates(db: sqlite3.Connection, times: list[int]) -> str:
+    first, last = db.execute("SELECT min(time), max(time) FROM commits").fetchone()
+    if (idle := (last - max(times)) // _DAY) > _CURRENT_DAYS:
+        return f"last together {idle} days before the latest commit"
+    needed = min(_HABIT_DAYS, (last - first) // _DAY // 10)
+    if (span := (max(times) - min(times)) // _DAY) < needed:
+        return f"together for {span} days, and {needed} are needed"
+    return ""

@@ -1,0 +1,84 @@
+"""Which files are tied in a way that one search shows, so that no rule need say it."""
+
+import re
+from functools import cached_property
+
+from knowledge_graph.freshness import outline
+from knowledge_graph.mining.import_syntax import imports_in, language_of
+from knowledge_graph.mining.import_targets import Resolver
+from knowledge_graph.runtime import filekinds, localfiles
+from knowledge_graph.runtime.project import Project, module_of
+
+_READ_CHARS = 200_000
+_HEADER_CHARS = 600
+_GENERATED = re.compile(r"(?i)do not edit|@generated|auto-?generated|generated (?:by|from)")
+_NAME = re.compile(r"[^\W\d]\w{3,}")
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|/?\*|# ).*")
+
+
+class Source:
+    """A file of the working tree, read once."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        self.path = path
+        self.name = path.rpartition("/")[2]
+        self.language = language_of(path) or self.name.rpartition(".")[2]
+        real = project.relative(path)
+        self.text = localfiles.read_text(project.path(real))[:_READ_CHARS] if real else ""
+
+    @cached_property
+    def imports(self) -> list[str]:
+        return imports_in(self.path, self.text)
+
+    @cached_property
+    def used(self) -> set[str]:
+        return set(_NAME.findall(_COMMENT_LINE.sub("", self.text)))
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """At the top level, and as methods."""
+        return set(outline.of_text(self.text, self.path))
+
+
+class Ties:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._sources: dict[str, Source] = {}
+
+    def are_evident(self, path: str, other: str) -> bool:
+        """Whether either imports, names or is named after the other, or uses what it defines."""
+        first, second = self._source(path), self._source(other)
+        if _are_namesakes(first, second) or _names(first, second) or _names(second, first):
+            return True
+        return _uses(first, second) or _uses(second, first)
+
+    def is_generated(self, path: str) -> bool:
+        """Such a file says at its top what it follows from."""
+        return bool(_GENERATED.search(self._source(path).text[:_HEADER_CHARS]))
+
+    def _source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self._project, path)
+        return self._sources[path]
+
+
+def _are_namesakes(first: Source, second: Source) -> bool:
+    """A header, a style sheet or a story. One name in two folders may well be a copy to keep up."""
+    if first.name == second.name or filekinds.stem(first.path) != filekinds.stem(second.path):
+        return False
+    return module_of(first.path) == module_of(second.path) or first.language == second.language
+
+
+def _names(source: Source, other: Source) -> bool:
+    written = other.path if source.name == other.name else other.name
+    if re.search(rf"(?<![\w-]){re.escape(written)}(?![\w-])", source.text):
+        return True
+    return bool(Resolver([source.path, other.path], {}).targets(source.path, source.imports))
+
+
+def _uses(source: Source, other: Source) -> bool:
+    """Within a package, or through one that exports it again, no import names the file."""
+    if source.language != other.language:
+        return False
+    own = {outline.last_name(name) for name in source.defined}
+    return bool((other.defined - own) & source.used)
