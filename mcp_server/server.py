@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from mcp import MCPError
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import CallToolResult, InputRequiredResult
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError
+from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult
 
 from knowledge_graph import __version__
 from knowledge_graph.runtime.project import Project
@@ -42,6 +43,9 @@ class _CallerAwareServer(Server):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
+        # The specification makes this a protocol error, where the SDK reports a failed call.
+        if not self._tool_manager.get_tool(name):
+            raise MCPError(code=INVALID_PARAMS, message=f"Unknown tool: {name}")
         meta = context.request_context.meta if context else None
         token = catalog.caller.set(str((meta or {}).get("sessionId") or ""))
         try:
@@ -61,5 +65,5 @@ def build(project: Project) -> Server:
         )
     for uri, action in resources.RESOURCES.items():
         register = server.resource(uri, name=uri.split("/")[2], mime_type="text/markdown")
-        register(bound(action, project, ResourceError))
+        register(bound(action, project, ResourceNotFoundError, ResourceError))
     return server

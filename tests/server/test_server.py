@@ -87,6 +87,18 @@ def test_bad_messages_are_survived_and_stdout_holds_only_replies(taught):
     assert server.returncode == 0
 
 
+@pytest.mark.parametrize(
+    "ask", [lambda c: c.call_tool("kg_nothing", {}), lambda c: c.read_resource("kg://skill/api")]
+)
+def test_an_unknown_tool_or_a_missing_resource_is_an_invalid_parameter(taught, ask):
+    async def code(client):
+        with pytest.raises(MCPError) as caught:
+            await ask(client)
+        return caught.value.error.code
+
+    assert connected(taught, code) == -32602
+
+
 @pytest.mark.parametrize("kept", [0, 100, 4096, 20_000])
 def test_a_half_written_index_is_rebuilt(taught, kept):
     call(taught, "kg_status")
