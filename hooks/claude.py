@@ -23,6 +23,7 @@ _REFUSAL = "<tool_use_error>"
 class Facts(facts.Facts):
     guides_compactor = True
     has_batches = True
+    _excludes: list[str] | None = None  # Read when a rule is about to be given.
 
     def __init__(self, payload: dict[str, Any]) -> None:
         super().__init__(payload)
@@ -84,6 +85,13 @@ class Facts(facts.Facts):
 
         found = "\n".join(response.get("filenames") or [text_at(response, "content")])
         return searches.matched_files(found, self.cwd)
+
+    def host_excludes(self, project: Project, node: str) -> bool:
+        from knowledge_graph.runtime import claude_settings
+
+        if self._excludes is None:
+            self._excludes = claude_settings.excludes(project)
+        return claude_settings.is_excluded(self._excludes, project.path(node))
 
     def host_loads(self, project: Project, node: str) -> bool:
         from knowledge_graph.runtime.knowledge import rules

@@ -68,8 +68,12 @@ class Context:
         self.log([self.event(events.DELIVERED, path, ids=ids, tokens=size, via=via)])
 
     def lacks(self, rule: Rule) -> bool:
-        """Whether the agent has had this version of the rule neither from us nor from the host."""
-        return rule_key(rule) not in self.seen and ("node", rule.path) not in self.seen
+        """Whether the agent has had this version of the rule neither from us nor from the host.
+
+        It lacks none from a node that the user told the host to leave out.
+        """
+        is_new = rule_key(rule) not in self.seen and ("node", rule.path) not in self.seen
+        return is_new and not self.facts.host_excludes(self.project, rule.path)
 
     def reply(self) -> str:
         return self.facts.reply(*map("\n".join, (self.said, self.notices, self.refusals)))

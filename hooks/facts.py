@@ -93,6 +93,10 @@ class Facts:
         """The part of its parent's conversation that a new subagent starts with."""
         return ""
 
+    def host_excludes(self, project: Project, node: str) -> bool:
+        """Whether the host's settings keep this node from the agent."""
+        return False
+
     def host_loads(self, project: Project, node: str) -> bool:
         """Whether the host gives the agent this node, which is in or above a touched module."""
         raise NotImplementedError
