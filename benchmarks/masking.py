@@ -1,0 +1,95 @@
+"""How many of another scanner's documented secrets are masked, and how much other text is kept.
+
+    python -m benchmarks.masking NOSEY_PARKER [REPOSITORY ...] [--beside CHECKOUT]
+
+NOSEY_PARKER is a checkout of praetorian-inc/noseyparker. A form is one of its rules for secrets
+that are not hashed, with that rule's first example; the secret is the last group of its pattern.
+It counts as masked if under half of its runs of eight characters are left. Other text is a sample
+of the lines in each repository's latest commits. CHECKOUT is that of the first release.
+"""
+
+import argparse
+import random
+import re
+import runpy
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import yaml
+
+from benchmarks.harness import print_table, throwaway_home
+from knowledge_graph.core import secret_scanner
+from knowledge_graph.runtime import git
+from knowledge_graph.runtime.text import masking
+
+_RULES = "crates/noseyparker/data/default/builtin/rules"
+_RUN = 8
+_COMMITS = 150
+_LINES = 12_000
+
+
+def forms(checkout: Path) -> Iterator[tuple[str, str, str]]:
+    """The id, example and secret of each rule whose pattern Python can run."""
+    for path in sorted((checkout / _RULES).glob("*.yml")):
+        for rule in yaml.safe_load(path.read_text(encoding="utf-8"))["rules"]:
+            categories = rule.get("categories", [])
+            if "secret" not in categories or "hashed" in categories:
+                continue
+            example = rule["examples"][0]
+            if secret := _last_group(rule["pattern"], example):
+                yield rule["id"], example, secret
+            else:
+                print(f"Left out, as Python cannot run its pattern: {rule['id']}")
+
+
+def _last_group(pattern: str, example: str) -> str:
+    # Python takes flags only at the very start.
+    flags = "".join(re.findall(r"\(\?([imsx]+)\)", pattern))
+    body = re.sub(r"\(\?[imsx]+\)", "", pattern)
+    try:
+        found = re.search(f"(?{flags}a){body}", example)
+    except re.error:
+        return ""
+    return next(filter(None, reversed(found.groups())), "") if found else ""
+
+
+def is_masked(secret: str, masked: str) -> bool:
+    runs = [secret[at : at + _RUN] for at in range(max(1, len(secret) - _RUN + 1))]
+    return sum(run in masked for run in runs) * 2 < len(runs)
+
+
+def lines_of(repository: Path) -> list[str]:
+    options = (f"-n{_COMMITS}", "-p", "-U0", "--no-merges", "--format=%B")
+    lines = {line[:200].lstrip("+- \t") for line in git.stream(str(repository), "log", *options)}
+    return random.Random(0).sample(sorted(lines), min(len(lines), _LINES))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("nosey_parker", type=Path)
+    parser.add_argument("repositories", type=Path, nargs="*")
+    parser.add_argument("--beside", type=Path)
+    given = parser.parse_args()
+    ways: dict[str, Callable[[str], str]] = {
+        "Hooks": masking.mask,
+        "Hooks and scanner": secret_scanner.mask,
+    }
+    if given.beside:
+        released = runpy.run_path(str(given.beside / "knowledge_graph/runtime/masking.py"))
+        ways["First release"] = released["mask"]
+    cases = list(forms(given.nosey_parker))
+    lines = [line for repository in given.repositories for line in lines_of(repository)]
+    rows = []
+    with throwaway_home():
+        for name, mask in ways.items():
+            missed = [rule for rule, text, secret in cases if not is_masked(secret, mask(text))]
+            changed = sum(mask(line) != line for line in lines)
+            print(f"{name} missed: {' '.join(missed)}")
+            found = len(cases) - len(missed)
+            share = f"{found} of {len(cases)} ({found / len(cases):.1%})"
+            rows.append([name, share, f"{changed} of {len(lines):,}"])
+    print_table(["Masking by", "Forms masked", "Other lines changed"], rows)
+
+
+if __name__ == "__main__":
+    main()
