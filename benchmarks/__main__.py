@@ -23,6 +23,7 @@ TOPICS = {
     "events": ["event_log"],
     "speed": ["search_start FIRST_REPOSITORY", "history_index HISTORIES", "scale"],
     "prediction": ["prediction HISTORIES"],
+    "corrections": ["corrections PROMPTS"],
     "rules": ["first_rules REPOSITORIES"],
     "guard": [
         "undone_fixes REPOSITORIES",
@@ -40,7 +41,12 @@ TOPICS = {
     "import": ["importing"],
     "install": ["install_round_trip SAMPLES"],
 }
-_DATA_FOLDERS = {"HISTORIES": "cochange", "NODES": "nodes", "CONVERSATIONS": "recall"}
+_DATA_FOLDERS = {
+    "HISTORIES": "cochange",
+    "NODES": "nodes",
+    "CONVERSATIONS": "recall",
+    "PROMPTS": "corrections",
+}
 
 Inputs = Mapping[str, list[Path]]
 

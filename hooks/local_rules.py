@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from knowledge_graph.runtime import localfiles, lookup
-from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE
 
 TYPE_CHECKING = False
@@ -11,13 +10,16 @@ if TYPE_CHECKING:
     from .context import Context
 
 BUDGET = 800
+_FOLDER = "rules"  # `rules.LOCAL_FOLDER`, spelled out to save its imports.
 
 
 def give(context: Context) -> None:
     """Those that the agent lacks. While none has changed, this costs one look at their folder."""
-    stamp = localfiles.stamp(rules.local_folder(context.project))
+    stamp = localfiles.stamp(f"{context.project.data}/{_FOLDER}")
     if not stamp or ("local", stamp) in context.seen:
         return
+    from knowledge_graph.runtime.knowledge import rules
+
     from . import rule_lists
 
     db = lookup.open_index(context.project)

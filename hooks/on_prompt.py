@@ -1,11 +1,11 @@
-"""The user typed a prompt: ask to keep the lesson of work done or failed, or else give a hint."""
+"""The user typed a prompt: ask to keep an instruction or a lesson, or else give a hint."""
 
 from __future__ import annotations
 
 from knowledge_graph.runtime import events, settings
-from knowledge_graph.runtime.session import signals
+from knowledge_graph.runtime.session import instructions, notices, signals, typed_words
 
-from . import hint, on_stop
+from . import hint, local_rules, on_stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ _SUGGESTION = (
 
 
 def handle(context: Context) -> None:
+    context.notices += notices.take(context.project, context.facts.session)
+    found = _hear(context)
     if not signals.is_typed(context.facts.prompt):
         return
     if context.lifts.exist():
@@ -36,14 +38,31 @@ def handle(context: Context) -> None:
 
         lifting.hear(context)
     values = settings.current(context.project)
+    if found and values["prompt_signals"]:
+        from . import noticing
+
+        noticing.respond(context, found)
     _ask_to_learn(context, values)
     if values["prompt_hints"] and not context.said:
         hint.offer(context)
+    local_rules.give(context)
+
+
+def _hear(context: Context) -> list[tuple[str, str]]:
+    """Note the user's own words for a later quote, and return the instructions among them."""
+    facts = context.facts
+    # A subagent's prompt was written by a model.
+    if facts.agent or not (own := signals.typed(facts.prompt)):
+        return []
+    found = instructions.find(own)
+    typed_words.record(context.project, facts.session, own, instructions.is_noticed(found))
+    return found
 
 
 def _ask_to_learn(context: Context, values: settings.Settings) -> None:
     threshold = values["update_threshold"]
-    if values["prompt_signals"] and len(context.tally.since()) >= values["signal_min_events"]:
+    is_wanted = values["prompt_signals"] and not context.said
+    if is_wanted and len(context.tally.since()) >= values["signal_min_events"]:
         signal = signals.classify(context.facts.prompt, values)
         if signal and _has_new_work(context, signal, values["signal_min_events"]):
             context.tally.add(signal)

@@ -4,6 +4,7 @@ Whatever is said to the model here forces another turn, so only an enforced step
 """
 
 from knowledge_graph.runtime import settings
+from knowledge_graph.runtime.session import notices
 from knowledge_graph.runtime.upkeep import background
 
 from .context import Context
@@ -13,6 +14,7 @@ _REFRESHED = "refreshed"
 
 
 def handle(context: Context) -> None:
+    context.notices += notices.take(context.project, context.facts.session)
     if context.facts.failures:
         from . import failures
 

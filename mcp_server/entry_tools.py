@@ -4,11 +4,11 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import items_in
 from knowledge_graph.entries import check_fields, nodes
 from knowledge_graph.freshness import states
-from knowledge_graph.lifecycle import entry_actions, entry_messages, note_actions
+from knowledge_graph.lifecycle import entry_actions, entry_messages, note_actions, quoted_rules
 from knowledge_graph.notes import writing
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
-from knowledge_graph.tasks import proposals
+from knowledge_graph.tasks import proposals, repeated_rules
 
 from .binding import READS, WRITES, Tool, capped
 
@@ -28,11 +28,14 @@ def kg_remember(
     protect: str = "",
     when: str = "",
     run: str = "",
+    said: str = "",
+    enforce: bool = False,
 ) -> str:
     """Keep a one-line rule for a folder, or with a title a longer note (category: projects, people,
     decisions, workflows). evidence: a commit. personal: the user's own, never committed. replaces:
     an id. Give a rule its check, one a line: command it forbids ("npm install"), protect (glob not
-    to write), or when (glob) with run (command then owed). It waits for review
+    to write), or when (glob) with run (command then owed). said: the user's exact words, which put
+    it in force for them at once; add enforce for what they forbade. Else it waits for review,
     unless the user asked to have it remembered."""
     cited, waits = items_in(evidence), not user_asked
     paths = [nodes.resolve(project, module)] if module else []
@@ -57,6 +60,12 @@ def kg_remember(
             )
     elif personal or category or tags:
         raise UserError("Only a note is personal or has a category or tags: give it a title.")
+    elif said or enforce:
+        if enforce and meta:
+            meta["enforce"] = "yes"
+        entry = quoted_rules.remember(
+            project, text, said, paths, evidence=cited, replaces=replaces, meta=meta
+        )
     else:
         entry = entry_actions.remember(
             project, text, paths, evidence=cited, candidate=waits, replaces=replaces, meta=meta
@@ -67,8 +76,11 @@ def kg_remember(
 
 
 def kg_review(project: Project, limit: int = 10) -> str:
-    """The candidate rules and notes that wait for the user's yes, best first."""
+    """The user's local rules, and the candidates that wait for their yes, best first."""
     waiting = proposals.to_review(project)
+    local = entry_actions.local_rules(project)[: max(1, limit)]
+    own = [line for rule in local for line in entry_messages.local_rule(rule)]
+    own += map(repeated_rules.line, repeated_rules.unenforced(project)[: max(1, limit)])
     stale = [
         f"Stale: {rule['id']} ({rule['reason']}): {rule['text']}"
         for rule in states.stale(project)[: max(1, limit)]
@@ -81,10 +93,11 @@ def kg_review(project: Project, limit: int = 10) -> str:
     ]
     if not waiting:
         return capped(
-            stale + conflicts or [entry_messages.NOTHING_WAITS], "`kg review` lists them all."
+            own + stale + conflicts or [entry_messages.NOTHING_WAITS], "`kg review` lists them all."
         )
     shown = waiting[: max(1, limit)]
     lines = [
+        *own,
         f"{len(shown)} of {len(waiting)} candidates. They are not in use yet. Only when the user "
         "says so, run `kg admit ID` or `kg withdraw ID --reason R`.",
         *(line for each in shown for line in entry_messages.candidate(each)),

@@ -24,6 +24,7 @@ VERDICTS = ("stale", "ineffective", "effective", "too-little-evidence")
 MIN_SESSIONS = 3
 TOLERATED_SHARE = 0.2
 
+_BREACHES = (events.DENIED, events.REPEATED)
 _QUOTED = re.compile(r'`([^`]{6,})`|"([^"]{12,})"')
 
 
@@ -65,7 +66,7 @@ class Observed:
 
     def _is_its_failure(self, event: events.Event) -> bool:
         if event["e"] != events.FAILED:
-            return event["e"] == events.DENIED and event.get("rule") == self.rule.id
+            return event["e"] in _BREACHES and event.get("rule") == self.rule.id
         error = str(event.get("err", ""))
         if self._has_signature:
             return failures.signature(error) == self.rule.meta["failure"]

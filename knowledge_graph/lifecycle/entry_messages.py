@@ -10,16 +10,24 @@ from knowledge_graph.entries.similar import Resemblance
 from knowledge_graph.guard.proof import PatternRecord
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.runtime.text import tokens
+from knowledge_graph.runtime.text import quoting, tokens
 
 NOTHING_WAITS = "Nothing waits for review."
 
+_UNVERIFIED = "No quote about this rule was found in what the user typed in the last day."
 _RELATIONS = {"duplicate": "Much like", "contradiction": "May contradict"}
-_CONTEXT = {"support": "", "command": "running ", "doubt": "not admitted: ", "pack": "in the pack "}
+_CONTEXT = {
+    "support": "",
+    "command": "running ",
+    "doubt": "not admitted: ",
+    "pack": "in the pack ",
+    "reviews": "asked in ",
+}
 
 
 class Stored(EntryJson):
     similar: list[Resemblance]
+    unverified: NotRequired[bool]  # it came with a quote that the user did not type
     history: NotRequired[PatternRecord]
 
 
@@ -45,7 +53,8 @@ def headline(entry: EntryJson) -> str:
 
 def saved(entry: Saved) -> str:
     if entry["status"] == "candidate":
-        return f"Kept {entry['id']} for review. It is not used until: kg admit {entry['id']}"
+        kept = f"Kept {entry['id']} for review. It is not used until: kg admit {entry['id']}"
+        return f"{_UNVERIFIED} {kept}" if entry.get("unverified") else kept
     if entry["status"] == "local":
         verb = "Already remembered" if entry["unchanged"] else "Remembered"
         force = ", and enforced" if entry["meta"].get("enforce") else ""
@@ -77,13 +86,14 @@ def candidate(each: Scored) -> tuple[str, str, str]:
     """Its id and place, its text, and the reasons for its score."""
     cited = f" ({', '.join(each['evidence'])})" if each["evidence"] else ""
     revising = f", to replace {each['replaces']}" if each["replaces"] else ""
+    origin = "review comments" if "reviews" in each["context"] else each["origin"]
     more = "".join(
         f"; {lead}{each['context'][k]}" for k, lead in _CONTEXT.items() if k in each["context"]
     )
     return (
         f"{each['id']} {_destination(each)}{revising}",
         f"  {_preview(each)}{cited}",
-        f"  score {each['score']:.2f}: from {each['origin']}, {each['explanation']}{more}",
+        f"  score {each['score']:.2f}: from {origin}, {each['explanation']}{more}",
     )
 
 
@@ -102,6 +112,8 @@ def _modules(modules: list[str]) -> str:
 def _preview(described: Scored) -> str:
     """All of a rule, or the start of a note, on one line."""
     text = described["text"]
+    if "reviews" in described["context"]:
+        return quoting.inline(text, "review comment", 100)
     return (
         text if described["kind"] == "rule" else tokens.shorten(text.replace("\n\n", ": ", 1), 80)
     )

@@ -42,7 +42,7 @@ class Seen:
 
     def __init__(self, project: Project, session: str, agent: str = "") -> None:
         self._project = project
-        self._path = _path(project, f"{session}-{agent}" if agent else session, "seen")
+        self._path = path_of(project, f"{session}-{agent}" if agent else session, "seen")
         self._text = self._read()
 
     def __contains__(self, key: Key) -> bool:
@@ -82,7 +82,7 @@ class Tally:
 
     def __init__(self, project: Project, session: str) -> None:
         self._project = project
-        self._path = _path(project, session, "tally")
+        self._path = path_of(project, session, "tally")
 
     def add(self, *words: str) -> None:
         if words:
@@ -107,7 +107,7 @@ class Trail:
 
     def __init__(self, project: Project, session: str) -> None:
         self._project = project
-        self._path = _path(project, f"{session}-{project.worktree}", "trail")
+        self._path = path_of(project, f"{session}-{project.worktree}", "trail")
 
     def is_open(self) -> bool:
         return os.path.exists(self._path)
@@ -134,7 +134,7 @@ class Marks:
 
     def __init__(self, project: Project, session: str, kind: str) -> None:
         self._project = project
-        self._path = _path(project, session, kind)
+        self._path = path_of(project, session, kind)
 
     def exist(self) -> bool:
         return os.path.exists(self._path)
@@ -169,6 +169,6 @@ def remove_old(project: Project) -> None:
             pass  # Another session started at the same moment, or on Windows has it open.
 
 
-def _path(project: Project, name: str, extension: str) -> str:
+def path_of(project: Project, name: str, extension: str) -> str:
     safe = "".join(c if c.isascii() and c.isalnum() else "-" for c in name[:160])
     return os.path.join(project.data, FOLDER, f"{safe or 'unknown'}.{extension}")

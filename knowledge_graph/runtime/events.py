@@ -54,6 +54,7 @@ DELIVERED = "d"  # ids: {entry id: digest}; tokens: size of the text; via: the h
 OPENED = "o"  # read through `kg read` or the MCP server; ids: as for DELIVERED
 DENIED = "x"  # a command, an edit of p or the end of a turn was refused; rule: the rule's id
 TOLD = "told"  # a check fired, and the agent was told its rule; rule: as for DENIED
+REPEATED = "again"  # the user said again what a rule says; rule: its id
 PASSED = "ok"  # a command that had failed has passed; runs: what it checks, as in `commands.runs`
 WRITES = (CREATED, EDITED)
 WORK = (READ, *WRITES, FAILED)

@@ -84,14 +84,16 @@ def command(
     replace: bool,
     skip_refused: bool,
 ) -> importing.Imported:
-    """Read an export, a folder of Markdown, or the memory of Claude Code, Cursor, Mem0 or the
-    MCP memory server. It shows a plan, and writes only with --yes: all of it, or nothing.
+    """Read an export, a folder of Markdown, GitHub's review comments, or the memory of Claude
+    Code, Cursor, Mem0 or the MCP memory server. It shows a plan, and writes only with --yes: all
+    of it, or nothing. FILE may be - for standard input.
 
     \b
     Examples:
       kg import knowledge.json --yes
       kg import ~/vault --personal
       kg import --from claude-code
+      gh api repos/OWNER/REPO/pulls/comments --paginate | kg import - --yes
     """
     options = importing.Options(form or "", personal, into, replace, skip_refused)
     return importing.run(project, _located(project, source, form), options, yes)

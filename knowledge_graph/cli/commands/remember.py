@@ -1,3 +1,4 @@
+from functools import partial
 from typing import get_args
 
 import click
@@ -7,7 +8,7 @@ from knowledge_graph.cli.entries import anchor_option, anchor_places, show_recor
 from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.entries.model import Section
-from knowledge_graph.lifecycle import entry_actions, entry_messages
+from knowledge_graph.lifecycle import entry_actions, entry_messages, quoted_rules
 from knowledge_graph.runtime.project import Project
 
 
@@ -37,6 +38,7 @@ def show(entry: entry_messages.Saved) -> None:
 @anchor_option
 @click.option("--candidate", is_flag=True, help="Keep it for review instead of writing it.")
 @click.option("--local", is_flag=True, help="Put it in force for you alone, in no tracked file.")
+@click.option("--said", metavar="WORDS", help="Local if the user typed this, else a candidate.")
 @click.option("--replaces", metavar="ID", default="", help="The rule or candidate it rewords.")
 @reports(show)
 @in_project
@@ -50,6 +52,7 @@ def command(
     anchors: tuple[str, ...],
     candidate: bool,
     local: bool,
+    said: str | None,
     replaces: str,
 ) -> entry_messages.Saved:
     """Save a rule in a module's node.
@@ -63,14 +66,16 @@ def command(
     """
     if local and candidate:
         raise click.UsageError("A local rule is in force and a candidate is not: choose one.")
-    return entry_actions.remember(
-        project,
-        text,
+    if said is None:
+        save = partial(entry_actions.remember, project, text, candidate=candidate, local=local)
+    elif candidate:
+        raise click.UsageError("--said decides by itself whether it is a candidate: give only one.")
+    else:
+        save = partial(quoted_rules.remember, project, text, said)
+    return save(
         [project_path(project, module) for module in modules],
         evidence=evidence,
         section=section,
-        candidate=candidate,
-        local=local,
         replaces=replaces,
         meta=meta,
         places=anchor_places(project, anchors),

@@ -11,13 +11,14 @@ from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_actions, entry_messages
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
-from knowledge_graph.tasks import proposals
+from knowledge_graph.tasks import proposals, repeated_rules
 
 
 class Waiting(TypedDict):
     local: list[EntryJson]
     candidates: list[Scored]
     total: int
+    repeated: list[repeated_rules.Repeated]
     stale: list[states.FreshnessJson]
     conflicts: list[merging.Conflict]
 
@@ -25,9 +26,13 @@ class Waiting(TypedDict):
 def show(report: Waiting) -> None:
     if report["local"]:
         _show_local(report["local"])
+    for rule in report["repeated"]:
+        say(repeated_rules.line(rule))
+    if report["repeated"]:
+        say("Words did not hold these. To give one a check: /knowledge-graph enforce\n")
     if report["candidates"]:
         _show_candidates(report)
-    elif not (report["local"] or report["stale"] or report["conflicts"]):
+    elif not (report["local"] or report["repeated"] or report["stale"] or report["conflicts"]):
         say(entry_messages.NOTHING_WAITS)
     show_stale(report["stale"])
     show_conflicts(report["conflicts"])
@@ -73,6 +78,7 @@ def command(project: Project, limit: int) -> Waiting:
         "local": entry_actions.local_rules(project),
         "candidates": waiting[: limit or None],
         "total": len(waiting),
+        "repeated": repeated_rules.unenforced(project),
         "stale": states.stale(project),
         "conflicts": merging.conflicts(project),
     }

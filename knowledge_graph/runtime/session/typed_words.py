@@ -20,8 +20,8 @@ LATELY_SECONDS = 24 * 3600
 
 _FILE = "typed.jsonl"
 _KEPT_BYTES = 100_000
-# Of a longer prompt, this much of each end. The middle is pasted.
-_END_CHARS = 2000
+# The middle of a longer prompt is pasted.
+_READ_CHARS = 4000
 # Fewer words than this occur in some prompt by chance, so they count only as a whole prompt.
 _LEAST_WORDS = 3
 _SPACE_FOR_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
@@ -41,9 +41,7 @@ def path(project: Project) -> str:
 
 def record(project: Project, session: str, prompt: str, is_noticed: bool) -> None:
     """Fenced and quoted lines are someone else's words, and are left out."""
-    unfenced = "\n".join(prompt.split("```")[::2])
-    if len(unfenced) > 2 * _END_CHARS:
-        unfenced = f"{unfenced[:_END_CHARS]}\n{unfenced[-_END_CHARS:]}"
+    unfenced = masking.mask_ends("\n".join(prompt.split("```")[::2]), _READ_CHARS)
     own = "\n".join(line for line in unfenced.split("\n") if not line.startswith("> "))
     salt = os.urandom(4).hex()
     if sums := _checksums(_words(own), salt):
@@ -55,7 +53,7 @@ def record(project: Project, session: str, prompt: str, is_noticed: bool) -> Non
 
 def find(project: Project, quote: str) -> Prompt | None:
     """The latest prompt that has these words in this order, whatever their case and punctuation."""
-    words, now = _words(quote), time.time()
+    words, now = _words(masking.mask(quote)), time.time()
     for line in reversed(localfiles.read(path(project)).splitlines()):
         kept = localfiles.parse_object(line)
         if not (isinstance(kept.get("t"), int) and 0 <= now - kept["t"] <= LATELY_SECONDS):
@@ -68,7 +66,7 @@ def find(project: Project, quote: str) -> Prompt | None:
 
 def _words(text: str) -> list[str]:
     """Beyond ASCII each letter is a word, as Chinese has no spaces."""
-    text = masking.mask(text).casefold().replace("'", "").replace("’", "")
+    text = text.casefold().replace("'", "").replace("’", "")
     if not text.isascii():
         text = "".join(c if c.isascii() else f" {c} " if c.isalnum() else " " for c in text)
     return text.translate(_SPACE_FOR_PUNCTUATION).split()
