@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -41,3 +41,17 @@ jobs:
           tests/runtime/test_{masking,shell}.py tests/entries/test_{editor,parser}.py
           tests/tasks/test_init.py tests/lifecycle/test_{entry,note}_actions.py
           tests/catalog/test_{overview,note_brief}.py tests/guard/test_{patterns,solved,undone}.py
+
+  versions:
+    name: The newest Python, and the oldest git and SQLite
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: python -m venv .venv && .venv/bin/pip install --editable . pytest pytest-xdist
+      - run: .ci/versions
+        shell: bash -el {0}
