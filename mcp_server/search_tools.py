@@ -6,7 +6,7 @@ from knowledge_graph.core.phrases import items_in
 from knowledge_graph.entries import nodes
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
-from knowledge_graph.search import query, reading
+from knowledge_graph.search import query, reading, repository_reports
 from knowledge_graph.search.answers import HitReport, Reading
 
 from .binding import READS, REPLY_TOKENS, Tool, capped
@@ -27,8 +27,8 @@ def kg_query(
     diverse: bool = False,
     expand: bool = False,
 ) -> str:
-    """Search this project's rules, notes, skills and past work in plain words.
-    kind: node, rule, note, skill, handoff or session."""
+    """Search rules, notes, commits, docs, comments and past work in plain words; ask it why.
+    kind: rule, note, commit, doc, changelog, comment, memory, node, skill, handoff or session."""
     options = query.Options(
         limit=max(1, min(limit, _MAX_HITS)),
         kinds=items_in(kind.lower()),
@@ -77,9 +77,10 @@ def _file_name(path: str) -> str:
 
 
 def _hit_line(hit: HitReport) -> str:
-    details = [query.standing(hit), *[f"id {hit['id']}"] * (hit["id"] != hit["path"])]
+    details = [query.standing(hit), *(f"id {name}" for name in query.own_id(hit))]
     explained = f" {hit['explain']}" if "explain" in hit else ""
-    return f"{hit['path']}:{hit['line']} ({', '.join(details)}) {hit['excerpt']}{explained}"
+    said = f"{hit['excerpt']} {repository_reports.files_line(hit)}".rstrip()
+    return f"{repository_reports.place(hit)} ({', '.join(details)}) {said}{explained}"
 
 
 TOOLS: tuple[Tool, ...] = ((kg_query, READS), (kg_read_node, READS))

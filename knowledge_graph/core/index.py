@@ -62,6 +62,17 @@ def fingerprint_of(db: sqlite3.Connection, part: Part) -> str:
     return (row and row[0]) or ""
 
 
+def is_being_updated(project: Project, *parts: Part) -> bool:
+    """Whether `current` would now have to wait for another process."""
+    try:
+        for part in parts:
+            with locks.of_checkout(project, part.name, 0):
+                pass
+    except TimeoutError:
+        return True
+    return False
+
+
 def discard_if_damaged(project: Project) -> None:
     """Reads every page, and so finds damage in tables that no update would look at."""
     try:

@@ -80,24 +80,36 @@ class Document:
 def put(db: sqlite3.Connection, document: Document) -> None:
     """Add a document, in place of any other of its kind and key."""
     remove(db, document.kind, document.key)
+    add(db, [document])
+
+
+def add(db: sqlite3.Connection, documents: Iterable[Document]) -> None:
+    """Add documents whose keys are new."""
+    (last,) = db.execute("SELECT coalesce(max(id), 0) FROM documents").fetchone()
+    sizes = [_insert(db, number, each) for number, each in enumerate(documents, last + 1)]
+    if sizes:
+        _count(db, len(sizes), *map(sum, zip(*sizes, strict=True)))
+
+
+def _insert(db: sqlite3.Connection, number: int, document: Document) -> tuple[int, ...]:
+    """Its sizes. Rows go in by rising rowid, or FTS5 would write a segment for each document."""
     labels = [f"kind:{document.kind}", *document.labels, *path_labels([document.path])]
     labelled = " ".join(map(terms.label, labels))
+    text_sizes = _insert_passages(db, number, 0, labelled, document.time, document.passages)
     name = terms.split(" ".join([document.title, *document.names]))
-    files = _file_rows(document.files)
-    sizes = (len(name), sum(map(len, files)))
-    identity = (document.kind, document.key, document.stamp, document.path, document.title)
-    data = json.dumps(dict(document.data))
-    number = db.execute(
-        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?)",
-        (*identity, labelled, document.time, document.fades, data, *sizes),
-    ).lastrowid
-    assert number
+    files = _file_rows(document.files) if document.files else []
     for part, rows in ((postings.NAME, [name]), (postings.FILES, files)):
         for position, row in enumerate(filter(None, rows)):
             place = postings.posting(number, part, position)
             db.execute(_INSERT, (place, " ".join([*row, labelled]), "", 0, "", document.time, 1))
-    _count(db, 1, 0, 0, *sizes)
-    extend(db, document.kind, document.key, document.passages)
+    sizes = (*text_sizes, len(name), sum(map(len, files)))
+    identity = (number, document.kind, document.key, document.stamp, document.path, document.title)
+    data = json.dumps(dict(document.data))
+    db.execute(
+        "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*identity, labelled, document.time, document.fades, data, *sizes),
+    )
+    return sizes
 
 
 def extend(db: sqlite3.Connection, kind: str, key: str, passages: Iterable[Passage]) -> None:
@@ -105,6 +117,18 @@ def extend(db: sqlite3.Connection, kind: str, key: str, passages: Iterable[Passa
     number, start, labelled, time = db.execute(
         "SELECT id, passages, labels, time FROM documents WHERE kind = ? AND key = ?", (kind, key)
     ).fetchone()
+    _resize(db, number, *_insert_passages(db, number, start, labelled, time, passages))
+
+
+def _insert_passages(
+    db: sqlite3.Connection,
+    number: int,
+    start: int,
+    labelled: str,
+    time: float,
+    passages: Iterable[Passage],
+) -> tuple[int, int]:
+    """How many they are, and their length in terms."""
     added = size = 0
     for position, each in zip(range(start, postings.MAX_PASSAGES), passages, strict=False):
         words = terms.split(f"{each.context} {each.text}")
@@ -113,7 +137,7 @@ def extend(db: sqlite3.Connection, kind: str, key: str, passages: Iterable[Passa
         shown = (each.text, each.line, each.ref, each.time or time, each.weight)
         db.execute(_INSERT, (place, held, *shown))
         added, size = added + 1, size + (place & postings.MAX_LENGTH)
-    _resize(db, number, added, size)
+    return added, size
 
 
 def truncate(db: sqlite3.Connection, kind: str, key: str, keep: int) -> None:

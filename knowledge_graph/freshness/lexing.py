@@ -90,6 +90,37 @@ def tokens(text: str, dialect: Dialect) -> Iterator[Token]:
         depth += found[0] in OPENING
 
 
+def comments(text: str, dialect: Dialect) -> Iterator[tuple[int, str]]:
+    """The first line and the text of each comment or docstring. A run of line comments is one."""
+    line, counted = 1, 0
+    for found in _comment_scanner(dialect).finditer(text):
+        start = found.start()
+        if found.lastgroup == "comment" or (dialect == "python" and _is_docstring(text, found)):
+            line += text.count("\n", counted, start)
+            counted = start
+            yield line, found[0]
+
+
+def _is_docstring(text: str, string: re.Match[str]) -> bool:
+    if not string[0].endswith(('"""', "'''")):
+        return False
+    before = text[max(0, string.start() - 200) : string.start()].rstrip("rRuU")
+    is_first = not before.rpartition("\n")[2].strip()
+    return is_first and not before.rstrip().endswith(("(", ",", "=", "[", "\\"))
+
+
+@functools.cache
+def _comment_scanner(dialect: Dialect) -> re.Pattern[str]:
+    """Passes over code without splitting it, which is many times faster than `_scan`."""
+    comment, string, _ = _SYNTAX[dialect]
+    mark = "#" if dialect in ("python", "hashes") else "//"
+    run = rf"(?={mark})(?:{comment})(?:\n[ \t]*+{mark}[^\n]*+)*+"
+    if dialect == "script":
+        string += r"|`(?:[^`\\]|\\[\s\S])*+`"
+    starts = "#/'\"`r" if dialect == "rust" else "#/'\"`"
+    return re.compile(rf"(?=[{starts}])(?:(?P<comment>{run}|{comment})|{string})")
+
+
 def _indent(text: str, at: int) -> int:
     before = text[text.rfind("\n", 0, at) + 1 : at]
     return len(before) - len(before.lstrip())

@@ -4,13 +4,14 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from knowledge_graph.core import index
 from knowledge_graph.core.files import printable
 from knowledge_graph.guard import diffs
-from knowledge_graph.mining import gitlog, history, subjects
+from knowledge_graph.mining import ancestry, gitlog, history, patches, subjects
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import fingerprints, hunks, undone, worktree
 from knowledge_graph.runtime.guard.hunks import Hunk
@@ -20,6 +21,7 @@ from knowledge_graph.runtime.text import masking
 MAX_COMMITS = 20_000
 # In a larger commit, most lines are not the fix.
 MAX_FIX_LINES = 200
+_MAX_FIX_DIFF = 60_000  # characters, tests and all
 _SUBJECT_TOKENS = 28
 _BATCH_LINES = 50_000
 
@@ -30,19 +32,23 @@ CREATE TABLE fixes (
     time INTEGER NOT NULL,
     size INTEGER NOT NULL  -- meaningful lines removed and added
 );
+-- Those of other branches wait here, with their hunks kept, until they are checked out again.
+CREATE TABLE fixes_aside (hash TEXT PRIMARY KEY, subject TEXT, time INTEGER, size INTEGER);
+CREATE TABLE fixes_examined (hash TEXT PRIMARY KEY) WITHOUT ROWID;  -- fixes or not
 CREATE TABLE fix_hunks (
     id INTEGER PRIMARY KEY,
     hash TEXT NOT NULL,
     path TEXT NOT NULL,  -- today's name
     removed TEXT NOT NULL,  -- these three are fingerprints with spaces between
     added TEXT NOT NULL,
-    around TEXT NOT NULL
+    around TEXT NOT NULL,
+    first_path TEXT NOT NULL  -- its name in the fix
 );
+CREATE INDEX fix_hunks_by_path ON fix_hunks (first_path, path);
 CREATE TABLE fix_lines (mark INTEGER, hunk INTEGER, PRIMARY KEY (mark, hunk)) WITHOUT ROWID;
 CREATE TABLE line_uses (mark INTEGER PRIMARY KEY, uses INTEGER NOT NULL);
 -- What was counted: the commit `start`, and so many `files` of its difference to `goal`.
 CREATE TABLE line_uses_progress (start TEXT, goal TEXT, files INTEGER);
-CREATE TABLE fixes_tip (hash TEXT, boundary TEXT);  -- how far all was read; no row while reading
 """
 
 
@@ -84,14 +90,15 @@ def _record_hunk(
     if marks:
         sides = (removed, added, fingerprints.of_all(hunk.around))
         row = (fix.hash, printable(hunk.path), *(" ".join(map(str, side)) for side in sides))
-        hunk_id = db.execute("INSERT INTO fix_hunks VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+        insert = "INSERT INTO fix_hunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?2)"
+        hunk_id = db.execute(insert, row).lastrowid
         db.executemany("INSERT INTO fix_lines VALUES (?, ?)", [(mark, hunk_id) for mark in marks])
     return marks
 
 
 def add_uses(db: sqlite3.Connection, balance: Mapping[int, int]) -> None:
     db.executemany(
-        "INSERT INTO line_uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET uses = uses + ?2",
+        "INSERT INTO line_uses VALUES (?1, ?2) ON CONFLICT (mark) DO UPDATE SET uses = uses + ?2",
         sorted(item for item in balance.items() if item[1]),
     )
     lowered = [(mark,) for mark, change in balance.items() if change < 0]
@@ -135,50 +142,54 @@ def _count_between(folder: str, db: sqlite3.Connection, start: str, goal: str, d
     save(goal, goal, 0)
 
 
-def _forget(db: sqlite3.Connection, hashes: set[str]) -> None:
+def _was_examined(db: sqlite3.Connection, commit: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM fixes_examined WHERE hash = ?", (commit,)).fetchone())
+
+
+def _examine(db: sqlite3.Connection, batch: list[patches.Patch]) -> None:
     with index.writing(db):
-        db.executemany("DELETE FROM fixes WHERE hash = ?", [(name,) for name in hashes])
-        db.execute("DELETE FROM fix_hunks WHERE hash NOT IN (SELECT hash FROM fixes)")
-        db.execute("DELETE FROM fix_lines WHERE hunk NOT IN (SELECT id FROM fix_hunks)")
+        for patch in batch:
+            if patch.lacks_diff:
+                continue  # The clone may have it one day.
+            db.execute("INSERT INTO fixes_examined VALUES (?)", (patch.hash,))
+            paths = [file.path for file in patch.files]
+            if patch.size > _MAX_FIX_DIFF or not any(map(fingerprints.is_code, paths)):
+                continue
+            changed = patch.hunks()
+            if subjects.is_fix(patch.subject, patch.body, paths, changed):
+                record(db, Commit(patch.hash, patch.subject, patch.time), changed)
+
+
+def _follow_branch(db: sqlite3.Connection) -> None:
+    """Leave in `fixes` just those that HEAD descends from."""
+    moves = (("fixes", "fixes_aside", "NOT IN"), ("fixes_aside", "fixes", "IN"))
+    with index.writing(db):
+        for source, target, test in moves:
+            moved = f"FROM {source} WHERE hash {test} (SELECT hash FROM ancestors)"
+            db.execute(f"INSERT INTO {target} SELECT * {moved}")
+            db.execute(f"DELETE {moved}")
 
 
 def _follow_renames(db: sqlite3.Connection) -> None:
-    paths = [path for (path,) in db.execute("SELECT DISTINCT path FROM fix_hunks")]
-    names = {path: name for path in paths if (name := history.current_name(db, path)) != path}
-    rows = db.execute("SELECT id, path FROM fix_hunks").fetchall() if names else []
+    rows = db.execute("SELECT DISTINCT first_path, path FROM fix_hunks").fetchall()
+    moved = [(name, first) for first, path in rows if (name := _today(db, first)) != path]
     with index.writing(db):
-        moved = [(names[path], hunk) for hunk, path in rows if path in names]
-        db.executemany("UPDATE fix_hunks SET path = ? WHERE id = ?", moved)
+        db.executemany("UPDATE fix_hunks SET path = ? WHERE first_path = ?", moved)
 
 
-def _read_already(folder: str, db: sqlite3.Connection, boundary: str) -> str:
-    """The commit at which the last reading ended, if the branch has only grown since."""
-    row = db.execute("SELECT hash FROM fixes_tip WHERE boundary = ?", (boundary,)).fetchone()
-    return row[0] if row and git.ask(folder, "merge-base", row[0], "HEAD") == row[0] else ""
+def _today(db: sqlite3.Connection, path: str) -> str:
+    name = history.current_name(db, path)
+    return history.name_in_subtree(db, path) if name == path else name
 
 
-def _update(project: Project, db: sqlite3.Connection) -> None:
-    head = git.head(project.root)
-    boundary = " ".join(gitlog.shallow_boundary(project.root))
-    tip = _read_already(project.root, db, boundary)
-    db.execute("DELETE FROM fixes_tip")
-    commits = recent_commits(project.root, MAX_COMMITS, after=tip)
-    wanted = [commit for commit in commits if subjects.is_fix(commit.subject)]
-    known = {name for (name,) in db.execute("SELECT hash FROM fixes")}
-    if not tip and (gone := known - {fix.hash for fix in wanted}):
-        _forget(db, gone)
-    if head:
-        count_uses(project.root, db, head)
-    new = [fix for fix in wanted if fix.hash not in known]
-    for start in range(0, len(new), diffs.BATCH):
-        batch = new[start : start + diffs.BATCH]
-        changed = dict(diffs.of_commits(project.root, [c.hash for c in batch], diffs.CODE_PATHS))
-        with index.writing(db):
-            for fix in batch:
-                record(db, fix, changed[fix.hash] or [])
+def update(project: Project, db: sqlite3.Connection, *others: patches.Reader) -> None:
+    """`others` learn from the same pass over the commits."""
+    ours = patches.Reader("fixes", partial(_was_examined, db), partial(_examine, db), MAX_COMMITS)
+    patches.feed(project, db, [*others, ours])
+    _follow_branch(db)
     _follow_renames(db)
-    if head == git.head(project.root):  # Or else these may have been another branch's commits.
-        db.execute("INSERT INTO fixes_tip VALUES (?, ?)", (head, boundary))
+    if head := gitlog.head(project):
+        count_uses(project.root, db, head)
 
 
-PART = index.derived(undone.PART_NAME, SCHEMA, _update, history.PART)
+PART = index.derived(undone.PART_NAME, SCHEMA, update, history.PART, ancestry.PART)

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from knowledge_graph.core import memo
 from knowledge_graph.core.files import printable
 from knowledge_graph.runtime import git
+from knowledge_graph.runtime.project import Project
 
 _HEADER = "%x00%x01%H%n%P%n%aE%n%ct%n%s%n%b"
 _CHANGES = (
@@ -54,6 +56,16 @@ def shallow_boundary(folder: str) -> list[str]:
     return []
 
 
+@memo.once
+def head(project: Project) -> str:
+    return git.head(project.root)
+
+
+@memo.once
+def boundary(project: Project) -> list[str]:
+    return shallow_boundary(project.root)
+
+
 def identity(folder: str) -> str:
     """The user's address, spelled as `read` spells authors."""
     address = git.ask(folder, "config", "user.email")
@@ -97,17 +109,18 @@ def contents(folder: str, commit: str, paths: list[str], size: int) -> Iterator[
                 yield path, answers.read(int(length) + 1)[:-1][:size]
 
 
-def _log(folder: str, hashes: list[str], *options: str) -> str:
-    command = (*git.OFFLINE, "log", "--no-walk=unsorted", "--no-notes", "--stdin")
-    return printable(git.run(folder, *command, *options, stdin="\n".join(hashes), timeout=600))
+def log(folder: str, hashes: list[str], *options: str) -> str:
+    """What `git log` says of just these commits, in this order."""
+    command = (*git.OFFLINE, "log", "--no-walk=unsorted", "--no-notes", *options, "--stdin")
+    return printable(git.run(folder, *command, stdin="\n".join(hashes), timeout=600))
 
 
 def _log_changes(folder: str, hashes: list[str]) -> str:
     """As much as the clone holds: a partial one may lack contents, or even trees."""
     with suppress(git.GitError):
-        return _log(folder, hashes, *_CHANGES, *_SIMILAR_RENAMES)
+        return log(folder, hashes, *_CHANGES, *_SIMILAR_RENAMES)
     try:
-        return _log(folder, hashes, *_CHANGES, *_EXACT_RENAMES)
+        return log(folder, hashes, *_CHANGES, *_EXACT_RENAMES)
     except git.GitError:
         if git.ask(folder, "config", "--get-regexp", r"^remote\..*\.promisor$"):
             return ""
@@ -134,7 +147,7 @@ def _records(output: str) -> Iterator[tuple[list[str], list[Change]]]:
 
 
 def _authors(folder: str, hashes: list[str]) -> dict[str, str]:
-    lines = _log(folder, hashes, "--format=%H %aE").split("\n") if hashes else []
+    lines = log(folder, hashes, "--format=%H %aE").split("\n") if hashes else []
     return {name: author for name, _, author in (line.partition(" ") for line in lines) if name}
 
 

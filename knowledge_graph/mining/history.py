@@ -112,6 +112,16 @@ def current_name(db: sqlite3.Connection, path: str) -> str:
     return str(renamed[0]) if renamed else path
 
 
+def name_in_subtree(db: sqlite3.Connection, path: str) -> str:
+    """Where a file lies whose own history was merged in below a folder; else `path`."""
+    if db.execute("SELECT 1 FROM history_files WHERE path = ?", (path,)).fetchone():
+        return path
+    namesakes = "SELECT path FROM history_files WHERE stem = ? AND present"
+    rows = db.execute(namesakes, (filekinds.stem(path),))
+    found = [row[0] for row in rows if row[0].endswith(f"/{path}")]
+    return str(found[0]) if len(found) == 1 else path
+
+
 def _file_id(db: sqlite3.Connection, path: str) -> int:
     """A file that comes back under its old name carries on its history."""
     known = db.execute(
@@ -192,18 +202,18 @@ def _digest(hashes: list[str]) -> str:
 
 
 def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
-    head = git.head(project.root)
-    return head and f"{head} {_digest(gitlog.shallow_boundary(project.root))}"
+    head = gitlog.head(project)
+    return head and f"{head} {_digest(gitlog.boundary(project))}"
 
 
 def _update(project: Project, db: sqlite3.Connection) -> None:
-    boundary = gitlog.shallow_boundary(project.root)
+    boundary = gitlog.boundary(project)
     with index.writing(db):
         # A clone that was deepened has new commits before the oldest that we know.
         if _state(db, "boundary") != _digest(boundary):
             _forget_after(db, 0)
             _set_state(db, boundary=_digest(boundary))
-    last_id, missing = _divergence(project, db, git.head(project.root))
+    last_id, missing = _divergence(project, db, gitlog.head(project))
     if last_id < count(db):
         with index.writing(db):
             _forget_after(db, last_id)

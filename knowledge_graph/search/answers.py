@@ -25,7 +25,11 @@ class HitReport(Place):
     excerpt: str
     score: float
     confidence: str
-    title: NotRequired[str]  # of a note
+    title: NotRequired[str]  # of a note; a paragraph's heading; what a comment is about
+    commit: NotRequired[str]  # these four for a commit: its full hash
+    date: NotRequired[str]
+    files: NotRequired[list[str]]  # the first few, tests and generated files last
+    file_count: NotRequired[int]
     explain: NotRequired[Explanation]
     via: NotRequired[LinkReport]  # for a neighbour of a hit
 
@@ -49,6 +53,7 @@ class Reading(Place, total=False):
 
     text: Required[str]
     notice: str
+    commit: str
     module: str
     also: list[str]
     section: str

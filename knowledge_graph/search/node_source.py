@@ -9,7 +9,7 @@ from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index, tree
 from knowledge_graph.documents import store
 from knowledge_graph.entries.model import Entry
-from knowledge_graph.mining import history
+from knowledge_graph.mining import gitlog
 from knowledge_graph.runtime.knowledge.rules import RULES_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
 from knowledge_graph.search import skill_source
@@ -105,5 +105,9 @@ def _rule_passage(rule: Entry, heading: str) -> store.Passage:
     )
 
 
-# Listing every file is too slow for each query, so new names wait for their commit.
-PART = index.derived("node documents", "", _update, store.PART, rule_index.PART, history.PART)
+def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
+    """Listing every file is too slow for each query, so new names wait for their commit."""
+    return f"{index.fingerprint_of(db, rule_index.PART)} {gitlog.head(project)}"
+
+
+PART = index.Part("node documents", "", _fingerprint, _update, (store.PART, rule_index.PART))

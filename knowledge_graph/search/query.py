@@ -4,11 +4,11 @@ import heapq
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from knowledge_graph.catalog import note_catalog, note_index, rule_index
-from knowledge_graph.core import index
+from knowledge_graph.core import index, memo
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents.excerpts import excerpt
 from knowledge_graph.documents.semantic import Meaning
@@ -21,17 +21,23 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search import retrieval, terms, usage
 from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.search import (
+    backlog,
     commit_source,
     conversations,
+    interleaving,
     node_source,
+    reasons,
+    repository_reports,
+    repository_search,
     skill_source,
     unanswered,
 )
 from knowledge_graph.search.answers import Answer, Explanation, HitReport
 
 # Every source of documents in the project's index.
-PARTS = (node_source.PART, note_index.PART, skill_source.PART, commit_source.PART)
-KINDS = ("node", "rule", "note", "skill", *conversations.KINDS)
+_SOURCES = (node_source.PART, note_index.PART, skill_source.PART)
+PARTS = (*_SOURCES, commit_source.PART)
+KINDS = ("node", "rule", "note", "skill", *conversations.KINDS, *repository_search.KINDS)
 LIMIT = 8
 NOT_COVERED = "Nothing here covers this question."
 
@@ -52,6 +58,7 @@ class Options:
     expand: bool = False  # whether the neighbours of the best hits follow them
     semantic: bool | None = None  # as the setting has it
     logged: bool = True  # whether a question that nothing covers is kept, to be written about
+    patient: bool = False  # whether to read a long history first, unless a refresh is at it
 
     def __post_init__(self) -> None:
         if unknown := [kind for kind in self.kinds if kind not in KINDS]:
@@ -67,12 +74,14 @@ class Search:
         notes: note_catalog.Catalog,
         said: conversations.Conversations,
         options: Options,
+        repository: repository_search.Repository | None = None,
     ) -> None:
         self.project = project
         self.notes = notes
         self.db = notes.stores[0]
         self.options = options
         self._said = said
+        self._repository = repository or repository_search.Repository(project, self.db)
         self._labels = _labels(project, options)
         self._superseded = links.superseded(project)
         self._used = usage.recent(project)
@@ -89,16 +98,19 @@ class Search:
         return _diversified(found, limit) if diverse else found
 
     def covers(self, question: str) -> bool:
-        return _covered(self.hits(question))
+        return _covered(self.hits(question)) or _answered(self._from_repository(question))
 
     def answer(self, question: str) -> Answer:
         """The report of `kg query`. A question that nothing written down covers is logged."""
         written, limit = self.hits(question), self.options.limit
-        if self.options.logged and not _covered(written) and not self._labels:
+        found = self._from_repository(question)
+        is_settled = _covered(written) or _answered(found) or self._repository.left
+        if self.options.logged and not is_settled and not self._labels:
             unanswered.log(self.project, question)
         hits = _merged(written, self._said.hits(question, limit))[:limit]
-        covered = _covered(hits)
-        described = [self._described(hit) for hit in hits]
+        known = [self._described(hit) for hit in hits]
+        described = interleaving.combined(question, known, found)[:limit]
+        covered = _answered(described)
         if self.options.expand and hits:
             from knowledge_graph.search import expansion  # Most questions need none of the graph.
 
@@ -107,8 +119,19 @@ class Search:
             "question": question,
             "hits": described,
             "covered": covered,
-            "notices": [*self.problems, *([] if covered else self._uncovered())],
+            "notices": [*self.problems, *self._repository.notices(covered)]
+            + ([] if covered else self._uncovered()),
         }
+
+    def _from_repository(self, question: str) -> list[HitReport]:
+        hits = self._repository.hits(question, self.options.limit)
+        found = []
+        for hit in hits:
+            report = repository_reports.described(hit, reasons.answers(hit, hits[0], question))
+            if self.options.explain:
+                report["explain"] = self._explained(hit)
+            found.append(report)
+        return found
 
     def _uncovered(self) -> list[str]:
         """A path that is gone may still have notes about it, so it is no error."""
@@ -146,16 +169,23 @@ class Search:
 
 @contextmanager
 def opened(project: Project, options: Options | None = None) -> Iterator[Search]:
-    """Without `options`, only what is written down is searched, by words alone."""
+    """Without `options`, only rules, notes and skills are searched, by words alone."""
     # A conversation has no category, tag or path, so those filters leave none.
     is_open = options and not (options.categories or options.tags or options.paths)
     kinds = (options.kinds or None) if options and is_open else ()
-    with (
-        index.current(project, *PARTS) as db,
-        note_catalog.beside(project, db) as notes,
-        conversations.opened(project, kinds) as said,
-    ):
-        yield Search(project, notes, said, options or Options(semantic=False))
+    chosen = options or Options(semantic=False, patient=True)
+    with ExitStack() as stack:
+        with memo.one_pass():
+            db = stack.enter_context(index.current(project, *_SOURCES))
+            has_history = backlog.history_is_ready(project, db, chosen.patient)
+            repository = stack.enter_context(
+                repository_search.opened(
+                    project, db, _repository_kinds(options), chosen.paths, has_history
+                )
+            )
+        notes = stack.enter_context(note_catalog.beside(project, db))
+        said = stack.enter_context(conversations.opened(project, kinds))
+        yield Search(project, notes, said, chosen, repository)
 
 
 def ask(project: Project, question: str, options: Options | None = None) -> Answer:
@@ -168,6 +198,11 @@ def standing(hit: HitReport) -> str:
     if link := hit.get("via"):
         return f"linked: {link['source']} {link['type']} {link['target']}"
     return f"{hit['confidence']} confidence"
+
+
+def own_id(hit: HitReport) -> list[str]:
+    """The hit's id, unless its place serves as one."""
+    return [] if hit["id"] == hit["path"] or hit["kind"] in repository_search.KINDS else [hit["id"]]
 
 
 def problems(db: sqlite3.Connection) -> list[str]:
@@ -184,6 +219,17 @@ def _merged(written: list[Hit], said: list[Hit]) -> list[Hit]:
 
 def _covered(hits: list[Hit]) -> bool:
     return any(hit.confidence == "high" for hit in hits)
+
+
+def _answered(hits: list[HitReport]) -> bool:
+    return any(hit["confidence"] == "high" for hit in hits)
+
+
+def _repository_kinds(options: Options | None) -> list[str]:
+    """A commit or a comment has no category or tag, so those filters leave none."""
+    if not options or options.categories or options.tags:
+        return []
+    return [kind for kind in repository_search.KINDS if kind in (options.kinds or KINDS)]
 
 
 def _labels(project: Project, options: Options) -> list[list[str]]:

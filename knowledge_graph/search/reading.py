@@ -16,7 +16,7 @@ from knowledge_graph.packs import layout
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
-from knowledge_graph.search import conversations, skill_source
+from knowledge_graph.search import conversations, repository_reports, skill_source
 from knowledge_graph.search.answers import Reading
 
 _OUR_COMMENT = re.compile(r"[ \t]*<!-- kg .*-->[ \t]*")
@@ -93,6 +93,8 @@ def read(project: Project, name: str) -> Reading:
         found = conversations.read(project, name)
     if not found and (not exists or name.lower().endswith(ENDINGS)):
         found = note(project, name)
+    if not found and not exists:
+        found = repository_reports.read(project, name)
     if not found and not exists:
         _refuse_unused(project, name)
     found = found or node(project, name)

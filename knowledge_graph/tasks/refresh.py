@@ -6,16 +6,15 @@ from collections.abc import Callable
 from knowledge_graph.catalog import overview, rule_index
 from knowledge_graph.core import config, index, memo
 from knowledge_graph.freshness import marking
-from knowledge_graph.guard import fixes
 from knowledge_graph.lifecycle import recurring_errors
 from knowledge_graph.mining import bursts, calibration, history, imports
 from knowledge_graph.runtime import lookup
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.upkeep import background
-from knowledge_graph.search import embedding_step, query
+from knowledge_graph.search import embedding_step, query, repository_search
 from knowledge_graph.sessions import steps
 from knowledge_graph.sharing.packs import offers
-from knowledge_graph.tasks import expired_data, proposals
+from knowledge_graph.tasks import commit_reading, expired_data, proposals
 
 # What hooks need most comes first. Each text is shown while its part is being updated.
 STEPS: tuple[tuple[str, index.Part], ...] = (
@@ -23,8 +22,10 @@ STEPS: tuple[tuple[str, index.Part], ...] = (
     ("Listing nodes", overview.PART),
     ("Reading git history", history.PART),
     ("Learning from edits", bursts.PART),
-    ("Reading fixes", fixes.PART),
     *(("Indexing for search", part) for part in query.PARTS),
+    ("Reading docs and comments", repository_search.TEXTS),
+    ("Reading commits and fixes", commit_reading.PART),
+    ("Reading commits and fixes", repository_search.COMMITS),
     ("Reading imports", imports.PART),
     ("Testing predictions on this history", calibration.PART),
     ("Checking rules against the code", marking.PART),

@@ -1,5 +1,6 @@
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ from knowledge_graph.cli.options import in_project, project_path, reports, seman
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search.postings import Postings
-from knowledge_graph.search import query, unanswered
+from knowledge_graph.search import query, repository_reports, unanswered
 from knowledge_graph.search.answers import Answer, Explanation
 
 _DOCUMENTS_A_SECOND = 2000
@@ -21,9 +22,11 @@ def show(report: Answer) -> None:
     for notice in report["notices"]:
         say(coloured(notice, "yellow"))
     for hit in report["hits"]:
-        details = [hit["id"]] * (hit["id"] != hit["path"]) + [query.standing(hit)]
-        say(bold(f"{hit['path']}:{hit['line']}"), dim(", ".join(details)))
+        details = [*query.own_id(hit), query.standing(hit)]
+        say(bold(repository_reports.place(hit)), dim(", ".join(details)))
         say(" ", hit["excerpt"])
+        if changed := repository_reports.files_line(hit):
+            say(" ", dim(changed))
         if "explain" in hit:
             say(" ", dim(_explanation(hit["score"], hit["explain"])))
 
@@ -59,7 +62,7 @@ def _explanation(score: float, explain: Explanation) -> str:
 def command(
     project: Project, words: tuple[str, ...], paths: tuple[str, ...], gaps: bool, **chosen: Any
 ) -> Answer | Iterator[Answer]:
-    """Search rules, notes, skills, handoffs and past sessions, and cite the best excerpts.
+    """Search rules, notes, commits, docs, comments and past sessions, and cite the best excerpts.
 
     With - for TEXT, read a question a line from stdin, and print one JSON answer a line.
     Filters may be repeated.
@@ -67,17 +70,18 @@ def command(
     \b
     Examples:
       kg query how do sessions expire
+      kg query why do we retry twice --kind commit
       kg query tokens --category prohibition --path src/auth --explain
     """
     options = query.Options(paths=[project_path(project, path) for path in paths], **chosen)
     if gaps:
-        with query.opened(project) as search:
+        with query.opened(project, query.Options(semantic=False)) as search:
             topics = unanswered.topics(project, search.covers, options.limit)
         return {"unanswered": topics, "hits": [], "notices": [] if topics else ["None so far."]}
     if not words:
         raise click.UsageError("give a question, or - to read questions from stdin.")
     if words == ("-",):
-        return _answers(project, options)
+        return _answers(project, replace(options, patient=True))
     return query.ask(project, " ".join(words), options)
 
 

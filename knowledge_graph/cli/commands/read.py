@@ -27,7 +27,7 @@ def show(report: Reading) -> None:
 @reports(show)
 @in_project
 def command(project: Project, name: str) -> Reading:
-    """Print the node of a file or folder, or the rule, note or skill with an id.
+    """Print the node of a file or folder, or what a search hit's id names.
 
     \b
     Example:

@@ -78,7 +78,7 @@ def from_diff(lines: Iterable[str]) -> Iterator[list[Hunk]]:
         if line.startswith("@@ "):
             start = max(1, int(line.split(" ", 3)[2].partition(",")[0]))
         elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-            path = _unquoted(line[4:].removesuffix("\t"))[2:]
+            path = unquoted(line[4:].removesuffix("\t"))[2:]
         elif line.startswith("diff ") and found:
             yield found
             found = []
@@ -149,7 +149,7 @@ def _changed_runs(lines: list[str]) -> Iterator[tuple[int, int]]:
             first = None
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     """Git writes a name that holds a quote, a backslash or a control character as C would."""
     if not name.startswith('"'):
         return name

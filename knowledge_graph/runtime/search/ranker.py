@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-# What `Counter` counts with, without the time that `collections` takes to import.
-from _collections import _count_elements  # type: ignore[import-not-found]
 from math import log
 
 from knowledge_graph.runtime.search import terms
@@ -31,6 +29,17 @@ CANDIDATES = 50
 _EVERYDAY = 0.3  # what a word such as `add` counts towards covering a question
 
 
+class Weights:
+    """What each field counts, in the order of FIELDS, and what the best passage does."""
+
+    def __init__(self, fields: tuple[float, float, float], passage: float) -> None:
+        self.fields = fields
+        self.passage = passage
+
+
+USUAL = Weights(FIELD_WEIGHTS, PASSAGE_WEIGHT)
+
+
 class Scored:
     """How well one document's words match: `parts` add up to `score`."""
 
@@ -44,6 +53,7 @@ class Scored:
         self.close_terms: list[str] = []
         self.coverage = 0.0
         self.name_terms: list[str] = []
+        self.shares: dict[str, float] = {}  # of every term in the question, matched or not
 
 
 class _Term:
@@ -73,11 +83,15 @@ def words_of(question: str) -> list[str]:
 
 
 def score(
-    source: Postings, words: list[str], wanted: int, also: Iterable[int] = ()
+    source: Postings,
+    words: list[str],
+    wanted: int,
+    also: Iterable[int] = (),
+    weights: Weights = USUAL,
 ) -> list[Scored]:
     """At least the best `wanted` documents that hold any of `words`, and those in `also`."""
     asked = _distinct([_Term(word, source) for word in words])
-    chosen = _candidates(source, asked, CANDIDATES + wanted).union(also)
+    chosen = _candidates(source, asked, CANDIDATES + wanted, weights).union(also)
     sizes = {row[0]: row[1:] for row in source.describe(chosen, "text_size, name_size, files_size")}
     scored = {document: Scored(document) for document in sizes}
     for term in asked:
@@ -85,11 +99,11 @@ def score(
         for place, count in term.counts.items():
             each, field = scored[place >> 2], place & 3
             length = sizes[each.document][field] * source.documents / source.sizes[field]
-            gain = FIELD_WEIGHTS[field] * term.rarity[field] * _saturated(count, length)
+            gain = weights.fields[field] * term.rarity[field] * _saturated(count, length)
             each.parts[FIELD_NAMES[field]] += gain
             if term.word not in each.terms:
                 each.terms.append(term.word)
-    _score_passages(source, asked, scored)
+    _score_passages(source, asked, scored, weights.passage)
     _measure_coverage(asked, scored)
     for each in scored.values():
         each.score = sum(each.parts.values())
@@ -105,12 +119,12 @@ def _distinct(asked: list[_Term]) -> list[_Term]:
     return kept
 
 
-def _candidates(source: Postings, asked: list[_Term], wanted: int) -> set[int]:
+def _candidates(source: Postings, asked: list[_Term], wanted: int, weights: Weights) -> set[int]:
     """The likeliest documents, by a score that leaves out lengths and so needs no look-up."""
     rough: dict[int, float] = {}
     for term in asked:
-        gains = [w * rarity for w, rarity in zip(FIELD_WEIGHTS, term.rarity, strict=True)]
-        gains[TEXT] += PASSAGE_WEIGHT * term.passage_rarity
+        gains = [w * rarity for w, rarity in zip(weights.fields, term.rarity, strict=True)]
+        gains[TEXT] += weights.passage * term.passage_rarity
         for place, count in term.counts.items():
             gain = gains[place & 3] * count / (count + 0.2)
             rough[place >> 2] = rough.get(place >> 2, 0) + gain
@@ -123,7 +137,9 @@ def _candidates(source: Postings, asked: list[_Term], wanted: int) -> set[int]:
     return chosen
 
 
-def _score_passages(source: Postings, asked: list[_Term], scored: dict[int, Scored]) -> None:
+def _score_passages(
+    source: Postings, asked: list[_Term], scored: dict[int, Scored], weight: float
+) -> None:
     held: dict[int, float] = {}
     for term in asked:
         for found in term.found:
@@ -133,13 +149,16 @@ def _score_passages(source: Postings, asked: list[_Term], scored: dict[int, Scor
         each = scored[found >> DOCUMENT_SHIFT]
         length = (found & MAX_LENGTH) * source.passages / source.sizes[TEXT]
         # A passage counts a term once however long it is, so its length matters less.
-        gain = PASSAGE_WEIGHT * held[found] * _saturated(1, length, B / 3)
+        gain = weight * held[found] * _saturated(1, length, B / 3)
         if gain > each.parts["passage"]:
             each.parts["passage"], each.passage = gain, found
 
 
 def _measure_coverage(asked: list[_Term], scored: dict[int, Scored]) -> None:
     whole = sum(term.importance for term in asked)
+    shares = {term.word: term.importance / whole for term in asked}
+    for each in scored.values():
+        each.shares = shares
     for term in asked:
         found = set(term.found)
         for each in scored.values():
@@ -147,7 +166,7 @@ def _measure_coverage(asked: list[_Term], scored: dict[int, Scored]) -> None:
                 each.name_terms.append(term.word)
             if is_named or each.passage in found:
                 each.close_terms.append(term.word)
-                each.coverage += term.importance / whole
+                each.coverage += shares[term.word]
 
 
 def _rarity(holders: float, total: int) -> float:
@@ -161,5 +180,6 @@ def _saturated(count: int, relative_length: float, b: float = B) -> float:
 
 def _tally(values: Iterable[int]) -> dict[int, int]:
     counts: dict[int, int] = {}
-    _count_elements(counts, values)
+    for value in values:
+        counts[value] = counts.get(value, 0) + 1
     return counts

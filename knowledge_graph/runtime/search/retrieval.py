@@ -71,6 +71,7 @@ def find(
     *,
     nearness: Callable[[Postings], Nearness] | None = None,
     used: Mapping[str, Usage] | None = None,
+    weights: ranker.Weights = ranker.USUAL,
 ) -> list[Hit]:
     """The best documents of up to four stores, best first. `Postings` explains the filters.
 
@@ -82,7 +83,7 @@ def find(
     near = nearness(source) if nearness else {}
     # A vote alone brings a node in only if it is broad, and only where no filter could exclude it.
     voted = {d for d, share in shares.items() if share >= _BROAD_VOTE and not (labels or period)}
-    scored = ranker.score(source, words, limit, [*shares, *near])
+    scored = ranker.score(source, words, limit, [*shares, *near], weights)
     scored = [
         each for each in scored if each.terms or each.document in voted or each.document in near
     ]

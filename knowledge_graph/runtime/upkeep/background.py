@@ -56,9 +56,13 @@ def repair(project: Project) -> None:
         pass
 
 
+def is_allowed(project: Project) -> bool:
+    return not project.is_paused() and bool(settings.current(project)["background_refresh"])
+
+
 def start(project: Project, rest: float = _REST_SECONDS) -> bool:
     """Start a detached refresh, unless that is switched off or one was started a moment ago."""
-    if project.is_paused() or not settings.current(project)["background_refresh"]:
+    if not is_allowed(project):
         return False
     project.make_checkout_folder()
     started = ticket(project)

@@ -8,7 +8,7 @@ from pathlib import Path
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sessions import discovery, ownership
+from knowledge_graph.sessions import host_memory
 from knowledge_graph.sharing.bundle import Bundle
 from knowledge_graph.sharing.importers import drafting, markdown
 from knowledge_graph.sharing.portable import NoteFile
@@ -27,12 +27,10 @@ def is_one(folder: Path) -> bool:
 
 def folder_of(project: Project) -> Path:
     """Where Claude Code keeps this project's, unless its settings say otherwise."""
-    projects = discovery.host_folder("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
-    wanted = ownership.slug(project.main_root)
-    found = [f for f in projects.glob("*/memory") if ownership.slug(f.parent.name) == wanted]
-    if len(found) != 1:
-        raise UserError(f"No one memory folder in {projects} is this project's. Name the folder.")
-    return found[0]
+    if found := host_memory.folder_of(project):
+        return found
+    projects = host_memory.projects_folder()
+    raise UserError(f"No one memory folder in {projects} is this project's. Name the folder.")
 
 
 def read(source: Path) -> Bundle:

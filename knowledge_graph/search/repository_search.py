@@ -1,0 +1,161 @@
+"""What the repository has written down, in the one search: commits, docs, changelogs and comments.
+
+It is ranked apart from rules and notes, which it outnumbers a thousand times, and only when someone
+asks: no hook opens these stores.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from knowledge_graph.core import index
+from knowledge_graph.mining import ancestry, gitlog, patches
+from knowledge_graph.runtime import lookup
+from knowledge_graph.runtime.project import ROOT_MODULE, Project
+from knowledge_graph.runtime.search import retrieval
+from knowledge_graph.runtime.search.retrieval import Hit
+from knowledge_graph.search import (
+    backlog,
+    memory_source,
+    patch_source,
+    reasons,
+    repository_text,
+    text_source,
+)
+
+KINDS = (patch_source.KIND, *repository_text.KINDS, memory_source.KIND)
+
+_COMPARED = 20
+_MAX_COMPARED = 1500
+_SAME_FILE = 0.8  # for each better hit in it
+
+
+@dataclass
+class Repository:
+    project: Project
+    db: sqlite3.Connection  # the project's index
+    stores: list[sqlite3.Connection] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)  # what is not yet indexed
+    is_shallow: bool = False
+    kinds: Sequence[str] = ()
+    paths: Sequence[str] = ()
+
+    def hits(self, question: str, limit: int) -> list[Hit]:
+        """A commit's hit has its message for `text`, and its paths as `changed` in `data`."""
+        labels = [[f"kind:{kind}" for kind in self.kinds]]
+        wanted = max(limit, _COMPARED)
+        kept: list[Hit] = []
+        while self.stores:
+            found = retrieval.find(
+                self.stores, reasons.subject_of(question), wanted, labels, weights=reasons.WEIGHTS
+            )
+            kept = self._applying(found)
+            if len(kept) >= limit or len(found) < wanted or wanted >= _MAX_COMPARED:
+                break
+            wanted *= 4
+        for hit in kept:
+            hit.priors |= reasons.priors(hit, question)
+        best = _varied(kept)[:limit]
+        if not self.paths:
+            self._add_files(best)
+        return best
+
+    def notices(self, is_answered: bool) -> list[str]:
+        """What could not be searched."""
+        found = [backlog.notice(self.project, self.left)] if self.left else []
+        if self.is_shallow and not is_answered:
+            found.append("This clone is shallow, so older commits were not searched.")
+        return found
+
+    def _applying(self, found: list[Hit]) -> list[Hit]:
+        """Less commits of other branches, files searched as nodes or notes, and other paths."""
+        names = [hit.key for hit in found if hit.kind == patch_source.KIND]
+        listed = lookup.has_part(self.db, ancestry.PART.name)
+        ours = [name for name in names if listed and ancestry.holds(self.db, name)]
+        messages = {patch.hash: patch for patch in patches.messages(self.project.root, ours)}
+        kept = []
+        for hit in found:
+            if hit.key in messages:
+                hit.title, body = patch_source.wording(messages[hit.key])
+                hit.text = f"{hit.title}\n{body}"
+                kept.append(hit)
+            elif hit.kind != patch_source.KIND:
+                hit.path = hit.key.rpartition(":")[0]
+                kept += [] if self._is_entry(hit.path) else [hit]
+        if not self.paths:
+            return kept
+        self._add_files(kept)
+        return [hit for hit in kept if self._is_within(hit.data.get("changed", [hit.path]))]
+
+    def _add_files(self, hits: list[Hit]) -> None:
+        commits = {hit.key: hit for hit in hits if hit.kind == patch_source.KIND}
+        for commit in gitlog.read(self.project.root, list(commits)) if commits else ():
+            commits[commit.hash].data["changed"] = [change.path for change in commit.changes]
+
+    def _is_entry(self, path: str) -> bool:
+        query = "SELECT 1 FROM nodes WHERE path = ?1 UNION ALL SELECT 1 FROM notes WHERE path = ?1"
+        return bool(self.db.execute(query, (path,)).fetchone())
+
+    def _is_within(self, paths: list[str]) -> bool:
+        folders = tuple(f"{each}/" for each in self.paths)
+        return ROOT_MODULE in self.paths or any(f"{path}/".startswith(folders) for path in paths)
+
+
+@contextmanager
+def opened(
+    project: Project,
+    db: sqlite3.Connection,
+    kinds: Sequence[str],
+    paths: Sequence[str],
+    has_history: bool,
+) -> Iterator[Repository]:
+    """The stores that hold `kinds`, brought up to date if that is quick."""
+    found = Repository(project, db, kinds=() if set(kinds) >= set(KINDS) else kinds, paths=paths)
+    if not has_history:
+        found.left.append("the git history")
+    with ExitStack() as stack:
+        if patch_source.KIND in kinds and gitlog.head(project):
+            found.stores.append(commits := stack.enter_context(patch_source.opened(project)))
+            if has_history:
+                found.left.append(backlog.commits_left(project, db, commits))
+            found.is_shallow = bool(gitlog.boundary(project))
+        if any(kind in kinds for kind in repository_text.KINDS):
+            found.stores.append(texts := stack.enter_context(text_source.opened(project)))
+            found.left.append(backlog.files_left(project, texts))
+        if memory_source.KIND in kinds:
+            found.stores += filter(None, [stack.enter_context(memory_source.opened(project))])
+        found.left = list(filter(None, found.left))
+        yield found
+
+
+def _varied(hits: list[Hit]) -> list[Hit]:
+    """Best first. A merge and its one commit say the same, as do the copies of a paragraph."""
+    by_text: dict[str, Hit] = {}
+    in_file: dict[str, int] = {}
+    for hit in sorted(hits, key=lambda hit: -hit.score):
+        if by_text.setdefault(" ".join(hit.text.split()), hit) is hit and hit.path:
+            hit.priors["repeat"] = _SAME_FILE ** in_file.get(hit.path, 0)
+            in_file[hit.path] = in_file.get(hit.path, 0) + 1
+    return sorted(by_text.values(), key=lambda hit: -hit.score)
+
+
+def _read_texts(project: Project, db: sqlite3.Connection) -> None:
+    with text_source.opened(project) as texts:
+        text_source.note_changes(project, texts)
+        text_source.read_changes(project, texts)
+
+
+def _read_commits(project: Project, db: sqlite3.Connection) -> None:
+    with patch_source.opened(project) as commits:
+        patches.feed(project, db, [patch_source.reader(project, commits)])
+
+
+def _always(project: Project, db: sqlite3.Connection) -> str:
+    """These stores lie outside the index, and each knows for itself what it lacks."""
+    return str(time.time_ns())
+
+
+TEXTS = index.Part("texts", "", _always, _read_texts)
+COMMITS = index.Part("commit documents", "", _always, _read_commits, (patch_source.PRUNING,))

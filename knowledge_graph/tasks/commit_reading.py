@@ -1,0 +1,16 @@
+"""A refresh reads each commit's diff once, for the guard and for search together."""
+
+import sqlite3
+from dataclasses import replace
+
+from knowledge_graph.guard import fixes
+from knowledge_graph.runtime.project import Project
+from knowledge_graph.search import patch_source
+
+
+def _update(project: Project, db: sqlite3.Connection) -> None:
+    with patch_source.opened(project) as commits:
+        fixes.update(project, db, patch_source.reader(project, commits))
+
+
+PART = replace(fixes.PART, update=_update)
