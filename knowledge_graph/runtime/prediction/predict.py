@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         path: str
         confidence: float
         evidence: str
-        confident: bool  # sure enough for a hook to speak unasked
+        confident: bool  # more likely than not, by this repository's own record
 
 
 LIMIT = 10

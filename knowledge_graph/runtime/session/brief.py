@@ -106,6 +106,11 @@ def _committed(work: Work) -> set[str]:
 
 def _uncommitted(work: Work) -> Section:
     changes = work.changes()
+    if changes:
+        from knowledge_graph.runtime.session import own_changes
+
+        known = own_changes.among(work.project, changes)
+        changes = [change for change in changes if change[1] not in known]
     if not changes:
         return Section("", [])
     branch = handoffs.current_branch(work.project)

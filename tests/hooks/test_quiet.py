@@ -1,0 +1,63 @@
+"""Hooks say nothing that the agent knows, or that does not concern the file in hand."""
+
+import pytest
+
+from tests.hooks.support import API_RULE, bash, fire, read
+from tests.tasks.support import together
+
+
+def start(project, source="startup", **fields):
+    return fire(project, "SessionStart", source=source, **fields)
+
+
+@pytest.mark.parametrize("modules", [["auth"], ["other0"], ["."], ["other0", "other1"]])
+def test_our_own_changes_are_not_listed_as_uncommitted_work(taught, modules):
+    places = [word for module in modules for word in ("--in", module)]
+    rule = taught.json("remember", "Keep handlers small", *places)
+    assert start(taught) == ""
+    taught.commit("Add a rule")
+    taught.run("withdraw", rule["id"], "--reason", "Obvious")
+    taught.write("auth/login.py", "changed\n")
+    assert start(taught, session_id="new").endswith("Uncommitted on main:\n- M auth/login.py")
+
+
+def test_the_users_own_words_in_a_node_are_listed(taught):
+    taught.run("remember", "Keep handlers small", "--in", "auth")
+    taught.write("auth/CLAUDE.md", "Sessions last an hour.\n" + taught.read("auth/CLAUDE.md"))
+    assert "M auth/CLAUDE.md" in start(taught)
+
+
+def test_a_neighbour_gives_only_rules_for_all_of_it_or_for_the_companion(taught):
+    taught.commit("Export", {"api/export.py": "def stream_rows():\n    pass\n"})
+    taught.write("api/CLAUDE.md", taught.read("api/CLAUDE.md") + "- Never sort in export.py.\n")
+    for text in ("Never buffer in `stream_rows`", "Never block in `api/routes.py`"):
+        taught.run("remember", text, "--in", "api")
+    taught.run("remember", "Never write a header twice", "--in", "api/export.py")
+    taught.run("refresh")
+    said = read(taught, "auth/login.py")
+    assert API_RULE in said and "Never block" in said and said.count("Never") == 2
+
+
+def test_a_mined_rule_waits_for_its_file(project):
+    project.commit("Start", {"auth/other.py": ""})
+    together(project, "auth/token.py", "api/views.py")
+    project.run("init")
+    assert "When changing" not in bash(project, "sed -i s/a/b/ auth/other.py")
+    assert "When changing `token.py`" in bash(project, "sed -i s/a/b/ auth/token.py")
+    assert bash(project, "sed -i s/a/b/ auth/token.py") == ""
+
+
+def test_a_companion_that_the_agent_has_opened_is_not_named(taught):
+    taught.write("api/first.py", "")
+    read(taught, "api/first.py")
+    read(taught, "api/routes.py")
+    assert "api/routes.py" not in read(taught, "auth/login.py")
+
+
+def test_a_files_own_test_is_not_named(project):
+    for number in range(10):
+        project.change("shop/cart.py", "tests/test_cart.py", "web/basket.js")
+        project.change(f"other{number % 3}/notes.py")
+    project.run("refresh")
+    said = read(project, "shop/cart.py")
+    assert "web/basket.js" in said and "test_cart" not in said
