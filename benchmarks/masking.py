@@ -1,14 +1,15 @@
 """How many of another scanner's documented secrets are masked, and how much other text is kept.
 
-    python -m benchmarks.masking NOSEY_PARKER [REPOSITORY ...] [--beside CHECKOUT]
+    python -m benchmarks.masking SCANNER [REPOSITORY ...] [--beside CHECKOUT]
 
-NOSEY_PARKER is a checkout of praetorian-inc/noseyparker. A form is one of its rules for secrets
-that are not hashed, with that rule's first example; the secret is the last group of its pattern.
-It counts as masked if under half of its runs of eight characters are left. Other text is a sample
-of the lines in each repository's latest commits. CHECKOUT is that of the first release.
+SCANNER is a checkout of praetorian-inc/noseyparker or of Samsung/CredSweeper. A form is one of its
+rules, with that rule's first example. It counts as masked if under half of the secret's runs of
+eight characters are left. Other text is a sample of the lines in each repository's latest commits.
+CHECKOUT is that of the first release.
 """
 
 import argparse
+import json
 import random
 import re
 import runpy
@@ -23,13 +24,25 @@ from knowledge_graph.runtime import git
 from knowledge_graph.runtime.text import masking
 
 _RULES = "crates/noseyparker/data/default/builtin/rules"
+_FINDINGS = "tests/data/output.json"
 _RUN = 8
 _COMMITS = 150
 _LINES = 12_000
 
 
-def forms(checkout: Path) -> Iterator[tuple[str, str, str]]:
-    """The id, example and secret of each rule whose pattern Python can run."""
+def cred_sweeper(checkout: Path) -> Iterator[tuple[str, str, str]]:
+    """The name, example and secret of each rule, from what it reports for its own samples."""
+    seen = set()
+    for finding in json.loads((checkout / _FINDINGS).read_text(encoding="utf-8")):
+        if finding["rule"] not in seen:
+            seen.add(finding["rule"])
+            lines = finding["line_data_list"]
+            text = "\n".join(dict.fromkeys(each["line"] for each in lines))
+            yield finding["rule"], text, max((each["value"] for each in lines), key=len)
+
+
+def nosey_parker(checkout: Path) -> Iterator[tuple[str, str, str]]:
+    """The same for each rule for a secret that is not hashed: its pattern's last group."""
     for path in sorted((checkout / _RULES).glob("*.yml")):
         for rule in yaml.safe_load(path.read_text(encoding="utf-8"))["rules"]:
             categories = rule.get("categories", [])
@@ -66,7 +79,7 @@ def lines_of(repository: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nosey_parker", type=Path)
+    parser.add_argument("scanner", type=Path)
     parser.add_argument("repositories", type=Path, nargs="*")
     parser.add_argument("--beside", type=Path)
     given = parser.parse_args()
@@ -77,14 +90,15 @@ def main() -> None:
     if given.beside:
         released = runpy.run_path(str(given.beside / "knowledge_graph/runtime/masking.py"))
         ways["First release"] = released["mask"]
-    cases = list(forms(given.nosey_parker))
+    forms = cred_sweeper if (given.scanner / _FINDINGS).exists() else nosey_parker
+    cases = list(forms(given.scanner))
     lines = [line for repository in given.repositories for line in lines_of(repository)]
     rows = []
     with throwaway_home():
         for name, mask in ways.items():
             missed = [rule for rule, text, secret in cases if not is_masked(secret, mask(text))]
             changed = sum(mask(line) != line for line in lines)
-            print(f"{name} missed: {' '.join(missed)}")
+            print(f"{name} missed: {', '.join(missed)}")
             found = len(cases) - len(missed)
             share = f"{found} of {len(cases)} ({found / len(cases):.1%})"
             rows.append([name, share, f"{changed} of {len(lines):,}"])

@@ -49,6 +49,8 @@ password=«PW»,;&(«PW»!
 password: $«PW»#«PW»
 password: "a\\"«PW»"
 the password is «PW».
+the password for user 'app' is '«PW»'
+psexec -u admin -p «PW» cmd
 CREATE ROLE app WITH PASSWORD '«PW»';
 CREATE USER app IDENTIFIED BY '«PW»';
 machine example.invalid login user password «PW»
@@ -82,7 +84,7 @@ mkdir -p build && mysql -u root -p shop
 cache_key=9e8dd53a1b2c3d4e5f60718293a4b5c6 session_id=123e4567-e89b-12d3-a456-426614174000
 isGitHookInstalledInGitDir TestGetGitDirInPath_NotARepo
 --- PASS: TestParse2 (0.00s), 3 passed, pass: 12
-bypass=always KeyError: 'user_id2'
+token == "export" bypass=always KeyError: 'user_id2'
 AbstractSingletonProxyFactoryBean2Test.testHandlesUtf8AndBase64InHTTP2
 _ZN4core3fmt9Formatter9write_str17h3b2c1d0e9f8a7b6cE
 password = hashlib.sha256(raw) or token = tokens[0]
@@ -128,7 +130,18 @@ def test_the_rest_of_a_connection_string_is_kept():
     assert mask(text) == f"Uid=sa;Pwd={MASK};Database=shop"
 
 
-@pytest.mark.parametrize("form", ["rejected «KEY»", "acme_«HEX» expired", "password «PW» failed"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "rejected «KEY»",
+        "acme_«HEX» expired",
+        "password «PW» failed",
+        "ab.cd.«KEY»",
+        "ACME-«HEX»",
+        "SK«HEX»",
+        'if secret != "«PW»"',
+    ],
+)
 def test_what_might_be_a_secret_is_masked_but_not_refused(form):
     text, _ = filled(form)
     assert MASK in mask(text)

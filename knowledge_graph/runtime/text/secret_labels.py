@@ -38,6 +38,7 @@ _JOINT = (
     r"""(?P<pair>["']?,?\s{1,24}+["']?[vV]alue["']?[=:] ?)"""
     r"""|(?P<set>(?:\\?["'`])?\]?(?:: ?&?[sS]tr(?:ing)?(?= =))?"""
     r"[ \t]{0,24}+(?:[:?]=|=>|=(?!=)|:(?!:))[ \t]{0,24}+)"
+    r"""|(?P<compared> ?[!=]==? ?(?=["']))"""
     r"|(?P<tag>>(?=[^<\n]{1,200}+</))"
     r"""|(?P<call>(?:["'], ?|\()(?=["']))"""
     r"|(?P<space>[ \t]{1,8}+(?P<verb>is:? )?)"
@@ -104,22 +105,22 @@ def _value(text: str, start: int, end: int, label: str) -> Span | None:
     value = _trimmed(head[2], form, is_quoted)
     if not secret_values.is_literal(value):
         return None
-    if label == _DOUBTFUL and "session" in name.lower() and value.count("-") >= 3:
-        return None  # Agents name their sessions by a UUID.
+    # `connect(password=chosen)` passes a variable.
+    is_argument = not is_quoted and value.isalpha() and head[2].endswith((",", ")"))
     if form == "space" and name.startswith("-"):
         form = "option"
-    if label == _DOUBTFUL or form in ("space", "call"):
-        is_password = label == _PASSWORD and secret_values.is_password(value)
-        is_secret = is_password or secret_values.is_key(value)
+    if label == _DOUBTFUL or form in ("space", "call", "compared"):
+        is_secret = _is_telling(name, form, value, is_quoted, label)
     else:
-        # `connect(password=chosen)` passes a variable.
-        is_argument = not is_quoted and value.isalpha() and head[2].endswith((",", ")"))
         is_secret = _is_set(name, joint[0], value, is_quoted or form == "tag", label)
-        is_secret = is_secret and not is_argument
-    if not is_secret:
+    if is_argument or not is_secret:
         return None
     is_prose = form == "space" and name.isalpha() and not joint["verb"]
-    is_guess = is_prose or (label == _DOUBTFUL and name.lower() in ("key", "session", "signature"))
+    is_guess = (
+        is_prose
+        or form == "compared"
+        or (label == _DOUBTFUL and name.lower() in ("key", "session", "signature"))
+    )
     whole = pattern.match(text, at) or head
     length = len(_trimmed(whole[2], form, is_quoted))
     return whole.start(2), whole.start(2) + length, GUESS if is_guess else _KIND
@@ -133,6 +134,16 @@ def _trimmed(value: str, form: str, is_quoted: bool) -> str:
         return value.partition("</")[0]
     closers = "".join(pair[1] for pair in ("()", "[]", "{}", "<>") if pair[0] not in value)
     return value if value.endswith("...") else value.rstrip(",;.:" + closers)
+
+
+def _is_telling(name: str, form: str, value: str, is_quoted: bool, label: str) -> bool:
+    """Whether a value is a secret although its name, or the way that it follows, leaves doubt."""
+    if "session" in name.lower() and value.count("-") >= 3:
+        return False  # Agents name their sessions by a UUID.
+    is_password = label == _PASSWORD
+    if is_quoted and form != "call" and (is_password or name.lower().endswith("secret")):
+        return " " not in value
+    return (is_password and secret_values.is_password(value)) or secret_values.is_key(value)
 
 
 def _is_set(name: str, joint: str, value: str, is_quoted: bool, label: str) -> bool:

@@ -78,7 +78,7 @@ _OPTIONS = (
     (("http ", "https "), r"(?:-a|--auth)[ =][\"']?[\w.@-]++:"),
     (("mysql", "mariadb", "7z", "unrar"), r"-p"),
     (("sshpass",), r"(?<=sshpass )-p ?"),
-    ((" login", "mongo", "cqlsh", "clickhouse"), r"-p[ =]"),
+    ((" login", "mongo", "cqlsh", "clickhouse", "psexec", "PsExec", "PSEXEC"), r"-p[ =]"),
     (("redis-cli", "valkey-cli"), r"(?:-a|AUTH|auth) "),
     (("sqlcmd", "bcp ", "zip ", "mosquitto_", "ipmitool"), r"-P ?"),
     (("ldap",), r"-w ?"),
@@ -138,6 +138,12 @@ _PLACES: tuple[_Form, ...] = (
         r""" password) (?=["'])""" + _WORD,
     ),
     ("password", ("login ",), r"\bmachine \S++\s++login \S++\s++password " + _WORD),
+    (
+        "password",
+        ("password",),
+        r"""(?i)password (?:(?:for|of) [^\n.]{1,40}? )?(?:is|was):? (?=["'][^\s"']++["'])"""
+        + _WORD,
+    ),
     ("password", ("securestring",), r"(?i)-SecureString (?:-String )?" + _WORD),
     (
         "password",
@@ -222,14 +228,23 @@ def _vendor_head(text: str, start: int) -> int:
 
 def _may_be_key(word: str, lead: str) -> bool:
     """A vendor that nobody listed: a random word, or a prefix and then a long number."""
-    is_path = (
-        lead.endswith((".", "\\", "@")) or word.startswith("/") or word.count("/") * 12 > len(word)
-    )
-    if is_path or word.startswith(_PUBLIC_STARTS + _PUBLIC_IDS):
-        return False
-    if "/" in word and any(part.islower() and part.isalpha() for part in word.split("/")[:2]):
+    if _is_in_path(word, lead) or word.startswith(_PUBLIC_STARTS + _PUBLIC_IDS):
         return False
     prefix, _, body = word.rpartition("_")
-    if 1 < len(prefix) <= 16 and len(body) >= 30 and body.isalnum() and secret_values.is_key(body):
+    if not prefix and word.partition("-")[0].isupper():
+        prefix, _, body = word.partition("-")
+    is_long_number = len(body) >= 24 and body.isalnum() and secret_values.is_key(body)
+    if is_long_number and 1 < len(prefix) <= 16:
         return not prefix.lower().startswith(("sha", "md5", "commit", "cache", "build"))
+    is_hash = not body.lower().removeprefix("0x").strip("0123456789abcdef")
+    is_one_case = secret_values.shape(body).count("aA") < 2 and body.count("0") * 2 < len(body)
+    if is_long_number and len(body) >= 30 and is_one_case and not (prefix or is_hash):
+        return True
     return len(word) >= 24 and secret_values.is_random(word)
+
+
+def _is_in_path(word: str, lead: str) -> bool:
+    """Base64 has slashes too, but few."""
+    if lead.endswith(("\\", "@")) or word.startswith("/") or word.count("/") * 12 > len(word):
+        return True
+    return "/" in word and any(part.islower() and part.isalpha() for part in word.split("/")[:2])
