@@ -69,7 +69,8 @@ def throwaway_home() -> Iterator[Path]:
 
 def clone(source: Path, root: Path) -> Path:
     """A checkout that borrows the objects of `source`, and is in the state of one in daily use."""
-    git.run(".", "clone", "-q", "--shared", "--no-checkout", str(source), str(root), timeout=600)
+    cloning = ("clone", "-q", "--shared", "--no-checkout", str(source), str(root))
+    git.run(".", *cloning, timeout=600, may_fetch=True)
     git.run(str(root), "reset", "-q", timeout=600)
     git.ask(str(root), "checkout", "--", ".", timeout=600)  # A partial copy may lack a large file.
     # Until git saves its index in a later second than the files, each status reads them all.

@@ -1,6 +1,6 @@
 """What a hook costs for a huge error or write, beside one of 100 KB and parsing the payload.
 
-    python -m benchmarks.huge_input
+python -m benchmarks.huge_input
 """
 
 import json
