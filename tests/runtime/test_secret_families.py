@@ -39,6 +39,8 @@ https://example.invalid/a?X-Amz-Signature=«HEX»
 "auth": "«KEY»=="
 pass: «PW»
 MAPS_KEY=«HEX»
+MAIL_API=«HEX»
+ConvertTo-SecureString -AsPlainText -Force «PW»
 API_KEY_PROD=«HEX»
 <password>«PW»</password>
 <add key="ApiKey" value="«HEX»"/>
@@ -137,6 +139,7 @@ def test_the_rest_of_a_connection_string_is_kept():
         "acme_«HEX» expired",
         "password «PW» failed",
         "ab.cd.«KEY»",
+        "acme-service-account-access-«KEY»",
         "ACME-«HEX»",
         "SK«HEX»",
         'if secret != "«PW»"',

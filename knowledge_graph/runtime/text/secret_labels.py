@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from knowledge_graph.runtime.text.secret_values import Span
 
 _KIND = "password or key"
-_CUES = ("key", "secret", "token", "pass", "pw", "auth", "cred", "sig", "sess", "sid", "_pat")
+_CUES = (
+    *("key", "secret", "token", "pass", "pw", "auth", "cred"),
+    *("sig", "sess", "sid", "_pat", "_api", "salt"),
+)
 _NAME_LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _MAX_NAME = 48
 _JUDGED = 200  # characters of a value
@@ -26,7 +29,7 @@ _SECRETS = (
     *("accountkey", "masterkey", "licensekey"),
 )
 _DOUBTFUL_ENDS = ("key", "keys", "keydata", "auth", "creds", "signature", "sessionid", "sessid")
-_DOUBTFUL_WORDS = ("sig", "sid", "pat", "session")
+_DOUBTFUL_WORDS = ("sig", "sid", "pat", "session", "api", "salt")
 _INNOCENT_ENDS = (
     *("bypass", "compass", "renderpass", "askpass", "oldpwd", "pagetoken", "nexttoken", "monkey"),
     *("primarykey", "foreignkey", "cachekey", "publickey", "pubkey", "sortkey", "partitionkey"),

@@ -144,7 +144,7 @@ _PLACES: tuple[_Form, ...] = (
         r"""(?i)password (?:(?:for|of) [^\n.]{1,40}? )?(?:is|was):? (?=["'][^\s"']++["'])"""
         + _WORD,
     ),
-    ("password", ("securestring",), r"(?i)-SecureString (?:-String )?" + _WORD),
+    ("password", ("securestring",), r"(?i)-SecureString (?:-[A-Za-z]{1,16}+ ){0,3}" + _WORD),
     (
         "password",
         ("auth=(", "auth(", "credential("),
@@ -230,17 +230,27 @@ def _may_be_key(word: str, lead: str) -> bool:
     """A vendor that nobody listed: a random word, or a prefix and then a long number."""
     if _is_in_path(word, lead) or word.startswith(_PUBLIC_STARTS + _PUBLIC_IDS):
         return False
+    if len(word) >= 24 and secret_values.is_random(word):
+        return True
+    if any(map(_is_key_alone, word.replace("-", "_").split("_"))):
+        return True
+    # Only a prefix tells a hexadecimal key from a hash.
     prefix, _, body = word.rpartition("_")
     if not prefix and word.partition("-")[0].isupper():
         prefix, _, body = word.partition("-")
-    is_long_number = len(body) >= 24 and body.isalnum() and secret_values.is_key(body)
-    if is_long_number and 1 < len(prefix) <= 16:
-        return not prefix.lower().startswith(("sha", "md5", "commit", "cache", "build"))
-    is_hash = not body.lower().removeprefix("0x").strip("0123456789abcdef")
-    is_one_case = secret_values.shape(body).count("aA") < 2 and body.count("0") * 2 < len(body)
-    if is_long_number and len(body) >= 30 and is_one_case and not (prefix or is_hash):
-        return True
-    return len(word) >= 24 and secret_values.is_random(word)
+    if prefix.lower().startswith(("sha", "md5", "commit", "cache", "build")):
+        return False
+    is_long = len(body) >= 24 and body.isalnum()
+    return is_long and 1 < len(prefix) <= 16 and secret_values.is_key(body)
+
+
+def _is_key_alone(part: str) -> bool:
+    """Whether a run of letters and digits is made by a machine, and is no hash."""
+    if len(part) < 28 or not part.isalnum() or not secret_values.is_key(part):
+        return False
+    is_hash = not part.lower().removeprefix("0x").strip("0123456789abcdef")
+    is_one_case = secret_values.shape(part).count("aA") < 2
+    return not is_hash and (is_one_case or secret_values.is_random(part))
 
 
 def _is_in_path(word: str, lead: str) -> bool:
