@@ -101,6 +101,16 @@ def test_personal_notes_stay_out_of_the_project(project, source):
     assert notes(project)["diary"]["personal"] and not project.exists(".knowledge")
 
 
+def test_claude_codes_memory_is_where_the_users_own_settings_put_it(project, home):
+    Sandbox(home / "kept", git=False).write("MEMORY.md", "- CI takes an hour\n")
+    setting = json.dumps({"autoMemoryDirectory": "~/kept"})
+    project.write(".claude/settings.json", setting)
+    project.run("import", "--from", "claude-code", "--yes", status=1)
+    Sandbox(home / ".claude", git=False).write("settings.json", setting)
+    project.run("import", "--from", "claude-code", "--yes")
+    assert list(notes(project)) == ["Claude Code's memory"]
+
+
 def test_claude_codes_memory(project, home):
     name = "".join(c if c.isalnum() else "-" for c in str(project.root))
     memory = Sandbox(home / ".claude/projects" / name / "memory", git=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
+from knowledge_graph.runtime import claude_settings
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import host_memory
 from knowledge_graph.sharing.bundle import Bundle
@@ -26,7 +27,9 @@ def is_one(folder: Path) -> bool:
 
 
 def folder_of(project: Project) -> Path:
-    """Where Claude Code keeps this project's, unless its settings say otherwise."""
+    """Where Claude Code keeps this project's."""
+    if chosen := claude_settings.memory_folder():
+        return Path(chosen)
     if found := host_memory.folder_of(project):
         return found
     projects = host_memory.projects_folder()
