@@ -6,12 +6,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from knowledge_graph.core import index, locks
+from knowledge_graph.core import locks
 from knowledge_graph.entries import candidates
 from knowledge_graph.runtime import agentstate, git, userdata
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.tasks import remasking
 
 KEPT_CANDIDATES = 1000
 
@@ -25,8 +24,6 @@ def tidy(project: Project) -> None:
     project.shield_data()  # Its line in git's folder may have been lost.
     if os.path.isdir(userdata.project_folder(project)):
         userdata.make_project_folder(project)  # Pairs the two, so that it follows a move.
-    with index.current(project, remasking.PART):
-        pass
     _remove_gone_worktrees(project)
     _remove_weakest_candidates(project)
     agentstate.remove_old(project)

@@ -14,12 +14,13 @@ from knowledge_graph.runtime.upkeep import background
 from knowledge_graph.search import embedding_step, query, repository_search
 from knowledge_graph.sessions import steps
 from knowledge_graph.sharing.packs import offers
-from knowledge_graph.tasks import commit_reading, expired_data, proposals
+from knowledge_graph.tasks import commit_reading, expired_data, proposals, remasking
 
 # What hooks need most comes first. Each text is shown while its part is being updated.
 STEPS: tuple[tuple[str, index.Part], ...] = (
     ("Reading nodes", rule_index.PART),
     ("Listing nodes", overview.PART),
+    ("Masking what is stored", remasking.PART),
     ("Reading git history", history.PART),
     ("Learning from edits", bursts.PART),
     *(("Indexing for search", part) for part in query.PARTS),

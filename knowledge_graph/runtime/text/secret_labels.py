@@ -53,8 +53,10 @@ _BARE = r"""()((?:[^\s"'`;&,\\]|[;&,](?![\w.-]{1,32}+=)|\\(?![nrt"']))++)"""
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     done = 0
-    for start, end in _names(lowered):
-        if start < done or not (label := _label(text[start:end])):
+    places = _names(lowered)
+    labels = {name: _label(name) for name in {text[start:end] for start, end in places}}
+    for start, end in places:
+        if start < done or not (label := labels[text[start:end]]):
             continue
         if span := _value(text, start, end, label):
             done = span[1]
