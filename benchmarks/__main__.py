@@ -19,7 +19,7 @@ from pathlib import Path
 
 # By topic, as the pages under docs/benchmarks are. A word in capitals stands for an input.
 TOPICS = {
-    "hooks": ["hook_cost FIRST_REPOSITORY"],
+    "hooks": ["hook_cost FIRST_REPOSITORY", "hook_cost FIRST_REPOSITORY --checks 200"],
     "events": ["event_log"],
     "speed": ["search_start FIRST_REPOSITORY", "history_index HISTORIES", "scale"],
     "prediction": ["prediction HISTORIES"],

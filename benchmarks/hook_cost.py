@@ -1,11 +1,13 @@
 """What a hook costs, launcher included, as a multiple of starting a bare interpreter.
 
     python -m benchmarks.hook_cost REPOSITORY [--events N] [--rounds N] [--beside CHECKOUT]
+    python -m benchmarks.hook_cost REPOSITORY --checks N
 
 It installs into two throw-away clones, logs N events in one of them, and fires the commands that
 the installer wired, in the ten modules that changed most of late. The file used in each
 has an uncommitted edit, so that a check of the working tree has something to read.
 With `--beside`, the second clone is instead installed by the release in that checkout.
+With `--checks`, it has N enforced checks, and only the hook before a call is fired, also alone.
 """
 
 import argparse
@@ -20,7 +22,15 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import BARE_PYTHON, KG, clone, interleaved, print_table, throwaway_home
+from benchmarks.harness import (
+    BARE_PYTHON,
+    HOOK,
+    KG,
+    clone,
+    interleaved,
+    print_table,
+    throwaway_home,
+)
 from knowledge_graph import BUNDLE
 from knowledge_graph.runtime import events, faults, filekinds, git
 from knowledge_graph.runtime.project import Project, module_of
@@ -47,6 +57,10 @@ def _edit(path: str) -> Payload:
 
 def _shell(command: str) -> Payload:
     return _tool("PostToolUse", "Bash", {"command": command}, tool_response="some output\n")
+
+
+def _before(command: str) -> Payload:
+    return _tool("PreToolUse", "Bash", {"command": command})
 
 
 def _failure(path: str) -> Payload:
@@ -89,14 +103,32 @@ CASES: dict[str, tuple[str, bool, Callable[[str], Payload]]] = {
     "SessionStart": ("claude", True, _moment("SessionStart", source="startup")),
 }
 
+_BUILD = "cd . && CI=1 npm run build 2>&1 | tail -20"
+BEFORE_CASES: dict[str, tuple[str, bool, Callable[[str], Payload]]] = {
+    "Before `git status`": ("claude", False, lambda _: _before("git status")),
+    "Before a pipeline": ("claude", False, lambda _: _before(_BUILD)),
+    "Before `sed -i`": ("claude", False, lambda path: _before(f"sed -i s/a/b/ {path}")),
+    "Before Edit": ("claude", False, lambda path: _edit(path) | {"hook_event_name": "PreToolUse"}),
+    "Before Codex `cat`": ("codex", False, lambda path: _before(f"cat {path}")),
+}
+_CHECKS = (
+    'command="git push --force-{0}"',
+    'command="npm install tool-{0}"',
+    'protect="gen{0}/**"',
+    'when="schema{0}/**/*.json" run="make stubs{0}"',
+    "pattern=forbidden_{0}",
+)
+_CHECKS_A_FILE = 10
+
 
 class Case:
     """Fires one kind of payload on each file in turn, and notes whether the hook spoke."""
 
-    def __init__(self, root: Path, files: list[str], name: str) -> None:
-        host, self.is_fresh, self.payload = CASES[name]
+    def __init__(self, root: Path, files: list[str], name: str, is_alone: bool = False) -> None:
+        host, self.is_fresh, self.payload = (CASES | BEFORE_CASES)[name]
         wired = json.loads((root / _WIRING[host]).read_bytes())["hooks"]
-        self.command = wired[self.payload("")["hook_event_name"]][0]["hooks"][0]["command"]
+        script = wired[self.payload("")["hook_event_name"]][0]["hooks"][0]["command"]
+        self.command = [*HOOK, host] if is_alone else ["sh", "-c", script]
         self.root, self.name, self.files = root, name, cycle(files)
         self.env = _environment(root) | {"CLAUDE_PROJECT_DIR": str(root)}
         self.spoke: list[bool] = []
@@ -107,7 +139,7 @@ class Case:
     def __call__(self) -> None:
         session = os.urandom(8).hex() if self.is_fresh else self.name
         payload = {"session_id": session, "cwd": str(self.root)} | self.payload(next(self.files))
-        self.spoke.append(bool(_run(["sh", "-c", self.command], self.root, self.env, payload)))
+        self.spoke.append(bool(_run(self.command, self.root, self.env, payload)))
 
 
 def _environment(root: Path) -> dict[str, str]:
@@ -154,24 +186,43 @@ def _install(repository: Path, root: Path, edited: list[str], logged: int, relea
     kg("refresh", "--project", root)
 
 
+def _add_checks(root: Path, count: int) -> None:
+    """All are for the whole project, so that each has to be tried on each call."""
+    (root / ".claude/rules").mkdir(exist_ok=True)
+    for number in range(count):
+        check = _CHECKS[number % len(_CHECKS)].format(number)
+        with open(root / f".claude/rules/checks-{number // _CHECKS_A_FILE}.md", "a") as file:
+            file.write(f"- Never do thing {number}, as it breaks the nightly build (stated)\n")
+            file.write(f"<!-- kg id=root-{number} {check} enforce=yes -->\n")
+    refresh = [*KG, "refresh", "--project", str(root)]
+    subprocess.run(refresh, env=_environment(root), check=True, capture_output=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--beside", type=Path)
+    parser.add_argument("--checks", type=int)
     options = parser.parse_args()
     setups = {"0 events": (0, Path(BUNDLE))}
-    if options.beside:
+    if options.checks:
+        setups = dict.fromkeys(("no checks", f"{options.checks} checks"), setups["0 events"])
+    elif options.beside:
         setups["other release"] = (0, options.beside)
     else:
         setups[f"{options.events:,} events"] = (options.events, Path(BUNDLE))
+    kinds = {name: (name, False) for name in (BEFORE_CASES if options.checks else CASES)}
     files = _busy_files(options.repository)
     with throwaway_home() as scratch:
         roots = {setup: scratch / f"clone-{number}" for number, setup in enumerate(setups)}
         for setup, root in roots.items():
             _install(options.repository, root, files, *setups[setup])
-        cases = {f"{n} {k}": Case(root, files, n) for n in CASES for k, root in roots.items()}
+        if options.checks:
+            _add_checks(scratch / "clone-1", options.checks)
+            kinds |= {f"{name}, alone": (name, True) for name in BEFORE_CASES}
+        cases = {f"{n} {k}": Case(r, files, *kinds[n]) for n in kinds for k, r in roots.items()}
         env = dict(os.environ)
         bare = {"bare": lambda: _run(list(BARE_PYTHON), scratch, env, {})}
         times = interleaved({**bare, **cases}, options.rounds)
@@ -180,8 +231,8 @@ def main() -> None:
     base = times["bare"]
     print(f"Bare interpreter: {base.wall * 1000:.1f} ms, {base.cpu * 1000:.1f} ms of CPU\n")
     rows = []
-    for name in CASES:
-        spoke = cases[f"{name} 0 events"].spoke
+    for name in kinds:
+        spoke = cases[f"{name} {next(iter(roots))}"].spoke
         timings = [times[f"{name} {setup}"] for setup in roots]
         ratios = [f"{x:.2f}" for t in timings for x in (t.wall / base.wall, t.cpu / base.cpu)]
         rows.append([name, f"{sum(spoke) / len(spoke):.0%}", *ratios])

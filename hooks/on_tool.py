@@ -34,6 +34,10 @@ def handle(context: Context) -> None:
         from . import failures
 
         failures.log(context)
+    if context.facts.command:
+        from knowledge_graph.runtime.commands import recent
+
+        recent.add(context.project, context.facts.command, context.facts.cwd, context.facts.session)
     if context.facts.skill or "SKILL.md" in context.facts.command:
         from . import hint
 

@@ -14,7 +14,7 @@ _MOST_RULES = 3
 _HOW_TO_LIFT = (
     "The rule is enforced, so nothing was {done}. Do what it says instead, and do not work around "
     'it. Only the user can lift it: once by replying "go ahead this time", or for good with '
-    "`kg withdraw {id}{why}`."
+    "`{ending}`."
 )
 
 
@@ -57,9 +57,14 @@ def tell(context: Context, check: Check, text: str, path: str) -> None:
 def _deny(context: Context, denied: list[Breach]) -> None:
     done = "run" if context.facts.command else "written"
     context.refusals += [f"{MARKER} {each}" for each in denied[:_MOST_RULES]]
-    first = denied[0].check
-    why = "" if rules.is_local(first.path) else " --reason WHY"
-    context.refusals.append(_HOW_TO_LIFT.format(done=done, id=first.id, why=why))
+    context.refusals.append(_HOW_TO_LIFT.format(done=done, ending=_ending(denied[0].check)))
     context.log([context.event(events.DENIED, each.path, rule=each.check.id) for each in denied])
     for each in denied:
         lifting.note_denial(context, each.check)
+
+
+def _ending(check: Check) -> str:
+    """The command that ends a denial for good."""
+    if "of" in check.meta:
+        return f"kg enforce {check.id} --remove"
+    return f"kg withdraw {check.id}" + ("" if rules.is_local(check.path) else " --reason WHY")

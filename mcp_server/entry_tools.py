@@ -8,7 +8,7 @@ from knowledge_graph.lifecycle import entry_actions, entry_messages, note_action
 from knowledge_graph.notes import writing
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
-from knowledge_graph.tasks import proposals, repeated_rules
+from knowledge_graph.tasks import check_trials, proposals, repeated_rules
 
 from .binding import READS, WRITES, Tool, capped
 
@@ -70,9 +70,9 @@ def kg_remember(
         entry = entry_actions.remember(
             project, text, paths, evidence=cited, candidate=waits, replaces=replaces, meta=meta
         )
-    return "\n".join(
-        [entry_messages.saved(entry), *map(entry_messages.resemblance, entry["similar"])]
-    )
+    checked = entry_messages.check(check_trials.with_trial(project, entry))
+    similar = map(entry_messages.resemblance, entry["similar"])
+    return "\n".join([entry_messages.saved(entry), *checked, *similar])
 
 
 def kg_review(project: Project, limit: int = 10) -> str:

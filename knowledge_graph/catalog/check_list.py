@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import time
+import zlib
 from typing import TypedDict
 
 from knowledge_graph.catalog import rule_index
@@ -34,7 +35,13 @@ def modules_of(db: sqlite3.Connection, rule: Entry) -> list[str]:
 def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
     # Taken before the file is written, so "missing" must never count as up to date.
     missing = "" if os.path.exists(checks.list_path(project)) else time.time_ns()
-    return f"{index.fingerprint_of(db, rule_index.PART)} {checks.LIST_VERSION} {missing}"
+    attached = zlib.crc32(ascii(_attached_stamps(project)).encode())
+    return f"{index.fingerprint_of(db, rule_index.PART)} {attached} {checks.LIST_VERSION} {missing}"
+
+
+def _attached_stamps(project: Project) -> dict[str, str]:
+    paths = checks.markdown_in(project, checks.ATTACHED_FOLDER)
+    return {path: localfiles.stamp(project.path(path)) for path in paths}
 
 
 def _update(project: Project, db: sqlite3.Connection) -> None:
@@ -45,6 +52,10 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
         modules, evidence = modules_of(db, rule), " ".join(rule.evidence)
         listed = files.setdefault(rule.path, {"stamp": stamp, "checks": []})
         listed["checks"].append([rule.id, rule.text, rule.path, modules, meta, evidence])
+    for path, stamp in _attached_stamps(project).items():
+        files[path] = {"stamp": stamp, "checks": []}
+        for each in checks.read(project, path):
+            files[path]["checks"].append([each.id, each.text, path, each.modules, each.meta, ""])
     text = json.dumps({"version": checks.LIST_VERSION, "files": files})
     localfiles.replace(checks.list_path(project), text)
 

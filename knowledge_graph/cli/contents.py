@@ -14,6 +14,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "review": "List the candidates that wait for your yes.",
         "admit": "Accept candidates.",
         "withdraw": "Take an entry out of use for good.",
+        "enforce": "Give a rule a check, without rewording it.",
         "read": "Print a node, a rule or a note.",
         "why": "Show an entry's evidence, history and use.",
         "note": "Keep what is too long for a rule.",

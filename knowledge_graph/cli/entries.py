@@ -8,7 +8,6 @@ import click
 from knowledge_graph.cli.options import project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
 from knowledge_graph.core.phrases import counted
-from knowledge_graph.entries import check_fields
 from knowledge_graph.freshness import choosing
 from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle import entry_messages
@@ -76,14 +75,9 @@ def show_written(report: "init.Report") -> None:
 
 
 def show_record(entry: Stored) -> None:
-    """How a rule's pattern fares on recent history, and whether it blocks."""
-    if record := entry.get("history"):
-        examples = f" ({', '.join(record['examples'])})" if record["examples"] else ""
-        commits = counted(record["commits"], "commit")
-        say(f"Its pattern would have fired on {record['fired']} of the last {commits}{examples}.")
-    if does := check_fields.described(entry["meta"]):
-        start = "Once admitted" if entry["status"] == "candidate" else "From an agent's next call"
-        say(f"{start}, it {does}.")
+    """How a rule's check fares on the past, and what it does from now on."""
+    for line in entry_messages.check(entry):
+        say(line)
 
 
 def show_similar(entry: Stored) -> None:

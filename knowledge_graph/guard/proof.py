@@ -46,7 +46,9 @@ def check(project: Project, rule: Entry, modules: tuple[str, ...]) -> None:
 
 
 def record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
-    """For a rule with a pattern: how many of the latest commits to its module would break it."""
+    """How many of the latest commits would have set off a rule's check on lines or paths."""
+    if "pattern" not in rule.meta:
+        return _path_record(project, rule)
     try:
         matches = patterns.matcher(rule.meta)
     except ValueError:
@@ -62,6 +64,20 @@ def record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
         if any(patterns.matching_lines(matches, changed or []))
     ]
     return {"history": {"commits": len(recent), "fired": len(fired), "examples": fired[:_EXAMPLES]}}
+
+
+def _path_record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
+    if not (rule.meta.get("protect") or rule.meta.get("when")):
+        return {}
+    tried = checks.Check(rule.id, rule.text, rule.path, [rule.module], rule.meta)
+    options = (f"-{RECENT_COMMITS}", "--no-merges", "--no-renames", "--relative", "--name-only")
+    log = git.ask(project.root, "log", *options, "-z", "--format=%x01%H", "--", ".", timeout=30)
+    commits = [commit.replace("\0\n", "\0").split("\0") for commit in log.split("\x01")[1:]]
+    changed = sorted({path for _, *paths in commits for path in paths if path})
+    caught = {*tried.matching("protect", changed), *tried.matching("when", changed)}
+    fired = [name[:7] for name, *paths in commits if caught.intersection(paths)]
+    found = PatternRecord(commits=len(commits), fired=len(fired), examples=fired[:_EXAMPLES])
+    return {"history": found} if commits else {}
 
 
 def _flaw(root: str, commit: str, modules: tuple[str, ...], matches: "patterns.Matcher") -> str:

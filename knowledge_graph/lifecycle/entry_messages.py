@@ -1,8 +1,9 @@
 """The lifecycle's reports in words, the same on the command line and over MCP."""
 
-from typing import NotRequired, cast
+from typing import NotRequired, TypedDict, cast
 
-from knowledge_graph.entries import local_files
+from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import check_fields, local_files
 from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.entries.model import EntryJson
@@ -25,10 +26,20 @@ _CONTEXT = {
 }
 
 
+class Trial(TypedDict):
+    """How a check fares on the past commands of agents."""
+
+    commands: int
+    fired: int
+    examples: list[str]
+    missed: str  # a recent command or written file that may have drawn the rule, and would pass
+
+
 class Stored(EntryJson):
     similar: list[Resemblance]
     unverified: NotRequired[bool]  # it came with a quote that the user did not type
     history: NotRequired[PatternRecord]
+    trial: NotRequired[Trial]
 
 
 class Saved(Stored):
@@ -75,6 +86,47 @@ def local_rule(entry: EntryJson) -> list[str]:
     said = entry["meta"].get(local_files.SAID)
     lines = [f"{entry['id']} {place(entry)}", f"  {entry['text']}"]
     return [*lines, f'  you said: "{said}"'] if said else lines
+
+
+def check(entry: Stored) -> list[str]:
+    """For a rule that was just saved: its backtest, and what its check does from now on."""
+    if not (does := check_fields.described(entry["meta"])):
+        return []
+    start = "Once admitted" if entry["status"] == "candidate" else "From an agent's next call"
+    return [*backtest(entry), f"{start}, it {does}.{reach(entry)}"]
+
+
+def reach(entry: EntryJson) -> str:
+    if not entry["meta"].get("command") or entry["module"] == ROOT_MODULE:
+        return ""
+    return f" A command counts only if it runs in {entry['module']}, or names a path there."
+
+
+def backtest(entry: Stored) -> list[str]:
+    """How its check would have fared, a sentence a line."""
+    lines = []
+    if record := entry.get("history"):
+        examples = f" ({', '.join(record['examples'])})" if record["examples"] else ""
+        commits = counted(record["commits"], "commit")
+        subject = "Its pattern" if "pattern" in entry["meta"] else "Its check"
+        share = f"{record['fired']} of the last {commits}"
+        lines.append(f"{subject} would have fired on {share}{examples}.")
+    trial = entry.get("trial")
+    if trial and trial["commands"]:
+        examples = "".join(f"\n  {each}" for each in trial["examples"])
+        commands = counted(trial["commands"], "command")
+        lines.append(
+            f"Its check would have fired on {trial['fired']} of the last {commands} of agents"
+            f"{':' if examples else '.'}{examples}"
+        )
+    elif trial and entry["meta"].get("command"):
+        lines.append("No agent's commands are on record yet to try it on.")
+    if trial and trial["missed"]:
+        lines.append(
+            f"Warning: it would not have caught `{trial['missed']}`, nor any other recent call. "
+            "If one of them drew the rule, widen the check."
+        )
+    return lines
 
 
 def resemblance(other: Resemblance) -> str:

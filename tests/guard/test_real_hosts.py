@@ -22,6 +22,14 @@ def run_claude(claude, home, project, turns):
     return claude.run(project.root, turns, allowed_tools=tools, home=home, env=env)
 
 
+def run_codex(codex, tmp_path, project, script, **options):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(tmp_path / "codex"))
+        machine.link()
+    env = {"KG_BACKGROUND_REFRESH": "0"}
+    return codex.run(project.root, script, home=tmp_path / "codex", env=env, **options)
+
+
 def test_claude_code_hears_the_warning_and_is_stopped_by_an_enforced_rule(
     project, fix, claude, home
 ):
@@ -60,11 +68,63 @@ def test_codex_hears_the_warning_and_is_stopped_by_an_enforced_rule(project, fix
         codex.patch(f"*** Add File: a.py\n+a = 1\n*** Update File: {PATH}\n@@\n-{SAFE}+{UNSAFE}"),
         codex.patch(f"*** Add File: b.py\n+b = 1\n*** Add File: auth/fetch.py\n+{FORBIDDEN}"),
     ]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HOME", str(tmp_path / "codex"))
-        machine.link()
-    env = {"KG_BACKGROUND_REFRESH": "0"}
-    result = codex.run(project.root, script, home=tmp_path / "codex", env=env)
+    result = run_codex(codex, tmp_path, project, script)
     assert f"undoes {fix}" in result.model_text(1) and UNSAFE in project.read(PATH)
     assert RULE in str(result.tool_outputs()[1])
     assert not project.exists("auth/fetch.py") and not project.exists("b.py")
+
+
+STEP = "Stubs are generated from the schema"
+
+
+@pytest.fixture
+def checked(project):
+    project.commit("Start", {"schema/a.txt": "old\n", "gen/a.py": "", "stubs.sh": "touch built\n"})
+    project.run("install")
+    project.run("remember", "Never touch the flag", "--command", "touch flag", "--enforce")
+    project.run("remember", "Never edit stubs", "--protect", "gen/**", "--enforce")
+    project.run("remember", STEP, "--when", "schema/**", "--run", "sh stubs.sh", "--enforce")
+    return project
+
+
+def test_claude_code_is_denied_until_the_user_lifts_the_rule(checked, claude, home):
+    flag = claude.call("Bash", command="cd . && touch flag")
+    stub = claude.call("Write", file_path=str(checked.root / "gen/b.py"), content="b\n")
+    turns = [flag, stub, claude.say("May I?"), flag, flag]
+    prompts = ("Set the flag", "go ahead this time")
+    options = {"allowed_tools": ["Write", "Bash"], "env": {"KG_BACKGROUND_REFRESH": "0"}}
+    result = claude.run(checked.root, turns, prompts=prompts, home=home, **options)
+    refused = ["breaks rule" in claude.text_of(each) for each in result.tool_results()]
+    assert refused == [True, True, False, True]
+    assert checked.exists("flag") and not checked.exists("gen/b.py")
+
+
+@pytest.mark.parametrize("pays", [False, True])
+def test_an_owed_step_holds_claude_codes_turn_once_unless_it_passed(checked, claude, home, pays):
+    turns = [claude.call("Write", file_path=str(checked.root / "schema/b.txt"), content="new\n")]
+    turns += [claude.call("Bash", command="sh stubs.sh")] * pays
+    result = run_claude(claude, home, checked, turns)
+    assert result.reached("has to pass before")[0] == 1 and len(result.requests) == 3
+    assert result.reached("has not passed yet") == ([] if pays else [2])
+    assert checked.exists("built") == pays
+
+
+def test_codex_is_denied_until_the_user_lifts_the_rule(checked, codex, tmp_path):
+    flag = codex.shell("cd . && touch flag")
+    script = [flag, codex.patch("*** Add File: gen/b.py\n+b"), codex.shell("echo b > gen/b.py")]
+    result = run_codex(codex, tmp_path, checked, script)
+    assert ["breaks rule" in str(each) for each in result.tool_outputs()] == [True] * 3
+    assert not checked.exists("flag") and not checked.exists("gen/b.py")
+    again = {"prompt": "go ahead this time", "args": ["resume", "--last"]}
+    result = run_codex(codex, tmp_path, checked, [flag, flag], **again)
+    assert ["breaks rule" in str(each) for each in result.tool_outputs()[3:]] == [False, True]
+    assert checked.exists("flag")
+
+
+@pytest.mark.parametrize("pays", [False, True])
+def test_an_owed_step_holds_codexs_turn_once_unless_it_passed(checked, codex, tmp_path, pays):
+    script = [codex.patch("*** Add File: schema/b.txt\n+new"), *[codex.shell("sh stubs.sh")] * pays]
+    result = run_codex(codex, tmp_path, checked, script)
+    assert "has to pass before" in result.model_text(1) and len(result.requests) == 3
+    assert result.model_text().count("has not passed yet") == (not pays)
+    assert checked.exists("built") == pays

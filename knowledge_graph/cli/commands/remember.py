@@ -10,6 +10,7 @@ from knowledge_graph.cli.output import say
 from knowledge_graph.entries.model import Section
 from knowledge_graph.lifecycle import entry_actions, entry_messages, quoted_rules
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.tasks import check_trials
 
 
 def show(entry: entry_messages.Saved) -> None:
@@ -72,7 +73,7 @@ def command(
         raise click.UsageError("--said decides by itself whether it is a candidate: give only one.")
     else:
         save = partial(quoted_rules.remember, project, text, said)
-    return save(
+    saved = save(
         [project_path(project, module) for module in modules],
         evidence=evidence,
         section=section,
@@ -80,3 +81,4 @@ def command(
         meta=meta,
         places=anchor_places(project, anchors),
     )
+    return check_trials.with_trial(project, saved)

@@ -108,9 +108,10 @@ def in_force(project: Project, near: Iterable[str] = ()) -> list[Check]:
             held = [Check(*row) for row in listed[path]["checks"]]
         else:
             # A pack's file counts only as the index verified it.
-            held = [] if path.startswith(_PACKS_FOLDER) else _read(project, path)
+            held = [] if path.startswith(_PACKS_FOLDER) else read(project, path)
         for check in held:
-            found.setdefault(check.id, check)
+            if check.id not in found or "of" in check.meta:  # What is attached overrides a pack.
+                found[check.id] = check
     return list(found.values())
 
 
@@ -129,11 +130,11 @@ def _nearby(project: Project, near: Iterable[str]) -> list[str]:
     found = [f"{module}/{name}".removeprefix("./") for module in modules for name in _NODE_NAMES]
     found.append(".claude/CLAUDE.md")
     for folder in (_RULES_FOLDER, ATTACHED_FOLDER):
-        found += _markdown_in(project, folder)
+        found += markdown_in(project, folder)
     return found
 
 
-def _markdown_in(project: Project, folder: str) -> list[str]:
+def markdown_in(project: Project, folder: str) -> list[str]:
     try:
         children = sorted(os.scandir(os.path.join(project.root, folder)), key=lambda c: c.name)
     except OSError:
@@ -143,11 +144,12 @@ def _markdown_in(project: Project, folder: str) -> list[str]:
         if child.name.lower().endswith(".md"):
             found.append(f"{folder}/{child.name}")
         elif child.is_dir(follow_symlinks=False):
-            found += _markdown_in(project, f"{folder}/{child.name}")
+            found += markdown_in(project, f"{folder}/{child.name}")
     return found
 
 
-def _read(project: Project, path: str) -> list[Check]:
+def read(project: Project, path: str) -> list[Check]:
+    """The checks that a file holds now."""
     full = os.path.realpath(os.path.join(project.root, path))
     is_ours = below(project.root, full) or below(project.data, full)
     text = localfiles.read_text(full) if is_ours and os.path.isfile(full) else ""

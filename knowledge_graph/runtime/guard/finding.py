@@ -13,6 +13,7 @@ UNDOES_FIX = "undoes-fix"
 BREAKS_RULE = "breaks-rule"
 PROTECTED_PATH = "protected-path"
 OWED_STEP = "owed-step"
+LOOSE_CHECK = "loose-check"
 FORGOT_FILE = "forgot-file"
 
 # One finding a line: its id, then words for people.
