@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from knowledge_graph.core import folder_kinds, index, tree
 from knowledge_graph.mining import history, subjects
 from knowledge_graph.runtime import events, filekinds
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
 
 RECENT_COMMITS = 500
@@ -47,7 +48,9 @@ def of_modules(
     for (kind, path), count in worked.items():
         if kind in (*events.WRITES, events.FAILED) and is_work(path):
             (failures if kind == events.FAILED else edits)[module_of(path)] += count
-    nodes = dict(db.execute("SELECT module, path FROM module_nodes ORDER BY path").fetchall())
+    held = db.execute("SELECT module, path FROM module_nodes ORDER BY path")
+    # One person's local rule does not cover a module for the team.
+    nodes = {module: path for module, path in held if not rules.is_local(path)}
     excluded = tree.excluder(project)
     found = [
         Activity(module, commits[module], edits[module], failures[module], node_over(module, nodes))

@@ -10,7 +10,7 @@ from knowledge_graph.catalog import note_catalog, rule_index
 from knowledge_graph.catalog.shelf import ENDINGS
 from knowledge_graph.core import files, index
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import nodes, references
+from knowledge_graph.entries import local_files, nodes, references
 from knowledge_graph.notes import writing
 from knowledge_graph.packs import layout
 from knowledge_graph.runtime import events
@@ -79,8 +79,8 @@ def node(project: Project, path: str, names: tuple[str, ...] = rules.NODE_NAMES)
         "line": 1,
         "module": found.module,
         "text": text,
-        "notice": _nearest(project, asked, found),
-        "also": [each for each in dict.fromkeys(applying) if each != found.path],
+        "notice": f"{_nearest(project, asked, found)}\n{_local_rules(project, asked)}".strip(),
+        "also": [e for e in dict.fromkeys(applying) if e != found.path and not rules.is_local(e)],
     }
 
 
@@ -100,7 +100,8 @@ def read(project: Project, name: str) -> Reading:
     found = found or node(project, name)
     if not found and exists:
         # Agents are told to ask before every edit, and having no rule is no fault of theirs.
-        notice = f"No node covers {name}: nothing is written down for it."
+        own = _local_rules(project, nodes.resolve(project, name))
+        notice = own or f"No node covers {name}: nothing is written down for it."
         return {"id": "", "kind": "none", "path": "", "line": 0, "text": "", "notice": notice}
     if not found:
         raise UserError(f"No node covers {name}, and no entry has that id. `kg query` searches.")
@@ -126,6 +127,16 @@ def _of_pack(project: Project, path: str) -> nodes.Node | None:
     with index.current(project, rule_index.PART) as db:
         row = db.execute("SELECT path, module, text FROM nodes WHERE path = ?", (path,)).fetchone()
     return nodes.Node(*row) if row else None
+
+
+def _local_rules(project: Project, path: str) -> str:
+    """Those that apply there, under a heading. They lie in no node that could be read."""
+    if not local_files.paths(project):
+        return ""
+    with index.current(project, rule_index.PART) as db:
+        applying = rules.of_modules(project, db, lineage(path))
+    lines = [f"- {r.text} [local rule {r.id}]" for r in applying if rules.is_local(r.path)]
+    return "\n".join(["The user's own rules here:", *lines]) if lines else ""
 
 
 def _nearest(project: Project, asked: str, found: nodes.Node) -> str:

@@ -8,10 +8,11 @@ from itertools import islice
 from typing import get_args
 
 from knowledge_graph.core import index
-from knowledge_graph.entries import candidates, prose, recurrence, similar
+from knowledge_graph.entries import candidates, local_files, prose, recurrence, similar
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.lifecycle import entry_actions, ledger
+from knowledge_graph.runtime.knowledge import stances
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.sessions import indexing, lessons
 
@@ -101,4 +102,12 @@ def _keep_waiting(project: Project, rankings: Sequence[Iterator[Candidate]]) -> 
 def _is_new(book: ledger.Ledger, entry: Entry) -> bool:
     if book.stored(entry.id) or book.objection(entry):
         return False
-    return all(similar.relation(entry, old) != "duplicate" for old in book.around(entry.module))
+    return not any(_is_said_by(old, entry) for old in book.around(entry.module))
+
+
+def _is_said_by(rule: Entry, lesson: Entry) -> bool:
+    """An agent rewords what the user typed, so a local rule is compared by its quote too."""
+    said = rule.meta.get(local_files.SAID)
+    if said and stances.repetition(stances.of(lesson.text), stances.of(said)):
+        return True
+    return similar.relation(lesson, rule) == "duplicate"

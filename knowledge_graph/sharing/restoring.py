@@ -85,8 +85,8 @@ def _changes(project: Project, archive: zipfile.ZipFile, only: Sequence[str]) ->
         old, now = then.get(name), _checksum(paths.get(name) or _path(project, name))
         if old == now:
             continue
-        # Tracked files, and personal notes added since, may be the work of another project or day.
-        is_guarded = part == "project" or (part == "personal" and old is None)
+        # Tracked files, and personal notes and rules added since, may be other work.
+        is_guarded = part == "project" or (part in ("personal", "rules") and old is None)
         change = "added" if old is None else "removed" if now is None else "changed"
         restored = not is_guarded or (name in coming and coming[name] == now)
         changes.append({"name": name, "part": part, "change": change, "restored": restored})
@@ -105,6 +105,8 @@ def _part(name: str) -> str:
     """`events` stands for all that was logged, and whatever was folded from it."""
     if name.startswith(f"data/{rules.CANDIDATES_FOLDER}/"):
         return "candidates"
+    if name.startswith(f"data/{rules.LOCAL_FOLDER}/"):
+        return "rules"
     area = name.partition("/")[0]
     return "events" if area == "data" else area
 

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from knowledge_graph.runtime import events
+from knowledge_graph.runtime.knowledge import stances
 from knowledge_graph.runtime.session import instructions, typed_words
 from tests.hooks.support import fire, prompt, read, send
 from tests.server.support import call
@@ -153,6 +154,8 @@ def test_a_local_rule_is_given_whenever_a_node_would_be(project, host):
 def test_one_of_a_module_is_given_below_a_nearer_node(project):
     project.run("remember", "Name files in kebab case", "--in", "web", "--local")
     assert "kebab case" in read(project, "web/app/main.js")
+    for path in ("web", "web/app/main.js"):
+        assert "kebab case" in call(project, "kg_read_node", module_path=path)
 
 
 def test_a_repeat_is_counted_and_a_check_is_offered_once(project):
@@ -172,3 +175,23 @@ def test_a_rule_that_was_given_and_then_repeated_is_ineffective(project):
     fire(project, "SessionStart")
     prompt(project, SAID)
     assert [rule["verdict"] for rule in project.json("decay")["rules"]] == ["ineffective"]
+
+
+@pytest.mark.parametrize(
+    ("said", "rule", "is_repeat"),
+    [
+        ("don't force push", "Never use `git push --force`", True),
+        ("you forgot to run the tests", "Always run the tests before committing", True),
+        ("how many times do I have to tell you to use uv", "Use uv for Python", True),
+        ("again, we use pnpm, not npm", "Use pnpm", True),
+        ("我说过不要用npm", "不要使用 npm，使用 pnpm", True),
+        ("use npm", RULE, False),
+        (
+            "add a playbook file, and a cursor file for prompts in automated tests",
+            "Add tests",
+            False,
+        ),
+    ],
+)
+def test_a_repeat_may_be_in_other_words_but_not_the_opposite(said, rule, is_repeat):
+    assert bool(stances.repetition(stances.of(said), stances.of(rule))) == is_repeat

@@ -191,3 +191,19 @@ def test_lessons_leave_with_their_session(project, session):
     assert lessons(project) == ["Keep handlers thin", "Use mypy", "Use ruff"]
     project.run("sessions", "off")
     assert lessons(project) == ["Keep handlers thin"]
+
+
+def test_a_correction_in_other_words_counts_as_the_same_and_comes_first(project, session):
+    correct(session(), "never edit generated files")
+    correct(session(), "no, we use pnpm here")
+    correct(session(), "I told you to use pnpm")
+    first, second = harvested(project)
+    assert "pnpm" in first["text"] and (first["sessions"], second["sessions"]) == (2, 1)
+
+
+def test_a_correction_that_became_a_local_rule_is_not_proposed_again(project, session):
+    said = "no, we use pnpm here"
+    hooks.prompt(project, said)
+    project.run("remember", "Install packages with pnpm, never with npm", "--said", said)
+    correct(session(), said)
+    assert harvested(project) == []

@@ -10,7 +10,7 @@ Stance = tuple[set[str], set[str]]
 _MOOD = frozenset(
     {"never", "always", "avoid", "must", "prefer", "use", "using", "dont", "instead", "rather"}
 )
-_CHINESE_MOOD = "禁止|严禁|不要|不得|不允许|避免|必须|总是|始终|应该"
+_CHINESE_MOOD = "禁止|严禁|不要|不得|不允许|避免|必须|总是|始终|应该|我说过|使?用(?=[ `A-Za-z])"
 _NEGATION = (
     r"(?i)\b(?:never|not|don't|dont|avoid|instead of|rather than|over|stop(?= \w+ing))\b"
     r"|禁止|严禁|不要|不得|不允许|避免"
@@ -18,8 +18,11 @@ _NEGATION = (
 # Not `terms.root`: it takes "changes" for "changelog", and a false duplicate blocks a proposal.
 _ENDING = r"(?<=\w{3})(?:ing|ed|es|e|s)$"
 # How people say that they have said it before.
-_IMPATIENCE = "told said again already many times keep forgot remember ever here now going forward"
+_IMPATIENCE = (
+    "tell told said again already many times keep forgot remember ever here now going forward"
+)
 _COVERED = 0.6
+_BRIEF = 7
 
 
 def of(text: str, is_prohibition: bool = False) -> Stance:
@@ -46,11 +49,14 @@ def repetition(said: Stance, rule: Stance) -> float:
     opposing = ((said[0] & rule[1]) | (said[1] & rule[0])) - agreeing
     sizes = len((said[0] | said[1]) - _FILLERS), len(rule[0] | rule[1])
     # One word will do for "use pnpm", but not against a long rule that only mentions it.
-    least = 1 if sizes[0] == 1 and sizes[1] <= 5 else 2
+    is_brief = (sizes[0] == 1 and sizes[1] <= _BRIEF) or sizes == (2, 1)
+    least = 1 if is_brief and agreeing - terms.EVERYDAY else 2
     if len(agreeing - _FILLERS) < least or len(opposing) >= len(agreeing):
         return 0
-    share = len(agreeing - _FILLERS) / min(sizes)
-    return share if share >= _COVERED else 0
+    shared = len(agreeing - _FILLERS)
+    # A long request holds the words of some short rule by chance.
+    is_enough = shared >= _COVERED * min(sizes) and shared * 3 >= sizes[0]
+    return shared / min(sizes) if is_enough else 0
 
 
 def _words(text: str) -> set[str]:

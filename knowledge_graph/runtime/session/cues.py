@@ -19,11 +19,12 @@ OBJECTIONS = _phrases("no, nope, stop, wait, actually, 不, 不是")
 RECORDING = _phrases("""
     add, adding, put, write, save, record, note, document, update, updating, capture, create, make,
     amend, codify, encode, append, mention, include, change, modify, revise, improve, strengthen,
-    store, commit, 写, 加, 记, 更新, 保存, 补充
+    store, commit, ensure, 写, 加, 记, 更新, 保存, 补充
 """)
 RULE_FILES = _phrases("""
     claude.md, agents.md, agent.md, gemini.md, copilot-instructions.md, cursorrules, cursor rule,
-    cursor rules, a rule, new rule, this rule, that rule, the rule, your rule, our rule, my rule,
+    agents md, claude md, cursor rules, a rule, new rule, this rule, that rule, the rule,
+    your rule, our rule, my rule,
     the rules, your rules, our rules, my rules, project rules, project rule, rule file, rules file,
     relevant rule, relevant rules, appropriate rule, rule to, rule that, to memory, your memory,
     a memory, your memories, your instructions, your guidelines,
@@ -53,8 +54,9 @@ LATER = _phrases("""
     in the future, in future, next time, in general, in this project, in this repo,
     in this repository, in this codebase, 这个项目, 本项目中, 每次修改, 每次改完, 每次提交
 """)
+LATER_OPENINGS = _phrases("in future, in the future please, in the future use, next time")
 ORDERS = _phrases("""
-    always, never, don't, do not, should, shouldn't, must, be sure, please, avoid,
+    always, never, don't, do not, should, shouldn't, must, be sure, avoid,
     prefer, we use, 都要, 必须, 统一, 只用, 记得
 """)
 REPEATING = _phrases("""

@@ -99,6 +99,7 @@ def _is_general(sentence: str, words: str) -> bool:
         or any(map(_opens_absolutely, clauses))
         or (" ever " in words and _has(words, cues.REFUSING))
         or (_has(words, cues.LATER) and _has(words, cues.ORDERS))
+        or words.startswith(cues.LATER_OPENINGS)
         or _gives_alternative(words, clauses)
     )
 
