@@ -13,6 +13,7 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query as search
 from knowledge_graph.search.answers import Answer
 from knowledge_graph.tasks import why as provenance
+from knowledge_graph.tasks.code_reasons import answers, reports
 
 __all__ = ["UserError", "check", "open_project", "predict", "query", "remember", "why"]
 
@@ -59,9 +60,12 @@ def check(
     return change_check.report(project, staged, base)
 
 
-def why(project: Project, name: str) -> provenance.Report:
-    """Where an entry came from, by its id, or the entries of a file or folder."""
-    return provenance.report(project, name)
+def why(project: Project, name: str) -> provenance.Report | reports.Report:
+    """The `commits` behind `FILE:LINE[-LINE]`, `FILE#symbol` or a commit, likeliest reason first.
+
+    For an id, where that entry came from; for a file or folder, its `entries`.
+    """
+    return answers.report(project, name)
 
 
 def _inside(project: Project, path: str) -> str:

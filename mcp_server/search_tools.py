@@ -8,6 +8,7 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.search import query, reading, repository_reports
 from knowledge_graph.search.answers import HitReport, Reading
+from knowledge_graph.tasks.code_reasons import answers, wording
 
 from .binding import READS, REPLY_TOKENS, Tool, capped
 
@@ -28,7 +29,11 @@ def kg_query(
     expand: bool = False,
 ) -> str:
     """Search rules, notes, commits, docs, comments and past work in plain words; ask it why.
+    FILE:LINE, FILE#symbol or a commit gives the reasons behind it.
     kind: rule, note, commit, doc, changelog, comment, memory, node, skill, handoff or session."""
+    if reasons := answers.about_question(project, question):
+        del reasons["commits"][max(1, limit) :]
+        return capped(wording.lines(reasons))
     options = query.Options(
         limit=max(1, min(limit, _MAX_HITS)),
         kinds=items_in(kind.lower()),

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NotRequired, TypedDict, cast
 
 from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.entries import candidates, checks, nodes, past, withdrawals
 from knowledge_graph.entries.model import Entry, EntryJson
@@ -19,6 +20,10 @@ from knowledge_graph.runtime import events, git
 from knowledge_graph.runtime.knowledge import links, rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import masking
+
+
+class UnknownEntryError(UserError):
+    """The name is that of no entry, past or present, and of no file or folder."""
 
 
 class Commit(TypedDict):
@@ -138,7 +143,7 @@ def _known(project: Project, stored: list[Entry]) -> dict[str, Entry]:
 def _deleted(entry_id: str, steps: list[Step]) -> Entry:
     last = next((step for step in reversed(steps) if step.id == entry_id), None)
     if not last:
-        raise entry_actions.unknown(entry_id)
+        raise UnknownEntryError(str(entry_actions.unknown(entry_id)))
     meta = {"reason": "deleted from its node", "by": last.by if last.action == "removed" else ""}
     return Entry(entry_id, last.text, ROOT_MODULE, status="withdrawn", meta=meta)
 

@@ -1,3 +1,6 @@
+from functools import partial
+from typing import cast
+
 import click
 
 from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_id, reports
@@ -9,6 +12,8 @@ from knowledge_graph.packs import layout
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import tokens
 from knowledge_graph.tasks import why
+from knowledge_graph.tasks.code_reasons import answers, wording
+from knowledge_graph.tasks.code_reasons.reports import Report as CodeReport
 
 _ORIGINS = {
     "prose": "written by hand",
@@ -19,7 +24,10 @@ _ORIGINS = {
 }
 
 
-def show(report: why.Report) -> None:
+def show(report: why.Report | CodeReport) -> None:
+    if "notices" in report:
+        say("\n".join(wording.lines(cast(CodeReport, report))))
+        return
     entries = report["entries"]
     if len(entries) == 1:
         _show_one(entries[0])
@@ -96,11 +104,11 @@ def _use(use: dict[str, int]) -> list[tuple[str, str]]:
 @click.argument("name", metavar="PATH_OR_ID", type=ANY_PATH)
 @reports(show)
 @in_project
-def command(project: Project, name: str) -> why.Report:
+def command(project: Project, name: str) -> why.Report | CodeReport:
     """Show an entry's evidence, history and use, or list the entries of a file or folder.
 
     \b
     Example:
       kg why src/auth
     """
-    return why.report(project, path_or_id(project, name))
+    return answers.report(project, name, partial(path_or_id, project))

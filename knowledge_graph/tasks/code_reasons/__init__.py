@@ -1,0 +1,1 @@
+"""`kg why` for a line, a symbol or a commit."""
