@@ -3,7 +3,7 @@
     python -m benchmarks.undone_fixes REPOSITORY… [--commits N] [--warm-up N]
 
 Commits are replayed oldest first. Each is checked against the fixes before it, and only then
-learned from, so nothing looks ahead.
+learned from, so nothing looks ahead. Later messages are read only to tell which commits were bad.
 """
 
 import argparse
@@ -16,25 +16,36 @@ from pathlib import Path
 
 from benchmarks import harness
 from knowledge_graph.guard import diffs, fixes
-from knowledge_graph.mining import subjects
-from knowledge_graph.runtime import git
+from knowledge_graph.mining import patches
 from knowledge_graph.runtime.guard import fingerprints, hunks, undone
 from knowledge_graph.runtime.guard.hunks import Hunk
 
 _REVERTED = re.compile(r"This reverts commit\s+([0-9a-f]{40})")
+_BLAMED = re.compile(
+    r"\b(?:regress(?:ion|ed)|introduced|broken?|caused|reverts?)(?:\s+(?:since|from|in|by|with))?"
+    r"(?:\s+(?:commit|PR))?[\s:]+(#\d+|[0-9a-f]{7,40})\b|^Fixes:\s+([0-9a-f]{7,40})\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SQUASHED = re.compile(r"\((#\d+)\)$|^Closes (#\d+)$", re.MULTILINE)
 
 
 def replayed(
     folder: str, commits: list[fixes.Commit]
 ) -> Iterator[tuple[fixes.Commit, list[Hunk] | None]]:
-    changes = diffs.of_commits(folder, [commit.hash for commit in commits], diffs.CODE_PATHS)
+    changes = diffs.of_commits(folder, [commit.hash for commit in commits])
     return zip(commits, (changed for _, changed in changes), strict=True)
 
 
-def reverted_commits(folder: str) -> dict[str, list[str]]:
-    """The commits that each revert names in its message."""
-    log = git.run(folder, "log", "-z", "--no-merges", "--grep=This reverts", "--format=%H %B")
-    return {record[:40]: _REVERTED.findall(record) for record in log.split("\0")}
+def blamed_commits(messages: dict[str, str]) -> set[str]:
+    """Those that a later message reverts, or names as the cause of a fault. Oldest first."""
+    earlier: dict[str, str] = {}
+    found = set()
+    for name, message in messages.items():
+        named = ("".join(groups)[:7] for groups in _BLAMED.findall(message))
+        found |= {earlier[each] for each in named if each in earlier}
+        earlier[name[:7]] = name
+        earlier |= {"".join(groups): name for groups in _SQUASHED.findall(message)}
+    return found
 
 
 def reversed_hunk(hunk: Hunk) -> Hunk:
@@ -47,7 +58,7 @@ def disguised(hunk: Hunk) -> Hunk:
         ["\t" + line.strip().replace(", ", ",") for line in side]
         for side in (hunk.removed, hunk.added, hunk.around)
     )
-    return Hunk(f"moved/renamed.{hunk.path.rpartition('.')[2]}", removed, added, 1, around)
+    return Hunk(f"moved/renamed.{hunk.path.rpartition('/')[2]}", removed, added, 1, around)
 
 
 def reason_left_out(changed: list[Hunk] | None) -> str:
@@ -76,12 +87,17 @@ def score_fix(db: sqlite3.Connection, name: str, changed: list[Hunk] | None) -> 
     )
 
 
-def score_ordinary(db: sqlite3.Connection, code: list[Hunk]) -> Counter[str]:
+def score_ordinary(db: sqlite3.Connection, code: list[Hunk], is_blamed: bool) -> Counter[str]:
+    speaks = bool(undone.find(db, code))
     files = [list(file) for _, file in groupby(code, lambda hunk: hunk.path)]
     return Counter(
         ordinary=1,
         with_source=bool(code),
-        alarms=bool(undone.find(db, code)),
+        alarms=speaks,
+        blamed=is_blamed and bool(code),
+        blamed_alarms=is_blamed and speaks,
+        other=not is_blamed and bool(code),
+        other_alarms=not is_blamed and speaks,
         files=len(files),
         file_alarms=sum(bool(undone.find(db, file)) for file in files),
     )
@@ -89,7 +105,8 @@ def score_ordinary(db: sqlite3.Connection, code: list[Hunk]) -> Counter[str]:
 
 def measure(folder: str, limit: int, warm_up: int) -> Counter[str]:
     first, *commits = fixes.recent_commits(folder, limit)[::-1]
-    reverts = reverted_commits(folder)
+    bodies = {each.hash: each.body for each in patches.messages(folder, [c.hash for c in commits])}
+    blamed = blamed_commits({c.hash: f"{c.subject}\n{bodies[c.hash]}" for c in commits})
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(fixes.SCHEMA)
     fixes.count_uses(folder, db, first.hash)
@@ -97,13 +114,14 @@ def measure(folder: str, limit: int, warm_up: int) -> Counter[str]:
     counted: set[str] = set()
     for number, (commit, changed) in enumerate(replayed(folder, commits)):
         code = fixes.code_of(changed or [])
-        if targets := counted.intersection(reverts.get(commit.hash, ())):
+        if targets := counted.intersection(_REVERTED.findall(bodies[commit.hash])):
             named = {finding.source for finding in undone.find(db, code)}
             score.update(reverts=1, reverts_caught=any(name[:7] in named for name in targets))
         elif number >= warm_up and changed is not None and "revert" not in commit.subject.lower():
-            score.update(score_ordinary(db, code))
+            score.update(score_ordinary(db, code, commit.hash in blamed))
         fixes.add_uses(db, fingerprints.net_changes(code))
-        if subjects.is_fix(commit.subject):
+        paths = list({hunk.path for hunk in changed or []})
+        if fixes.is_remembered(commit.subject, bodies[commit.hash], paths, changed or []):
             fixes.record(db, commit, code)
             score.update(score_fix(db, commit.hash, changed))
             if not reason_left_out(changed):
@@ -135,6 +153,20 @@ def report(scores: dict[str, Counter[str]]) -> None:
                 share(s, "alarms", "with_source"),
                 share(s, "file_alarms", "files"),
                 f"{s['reverts_caught']} of {s['reverts']}",
+            )
+            for name, s in scores.items()
+        ],
+    )
+    print()
+    harness.print_table(
+        ("repository", "blamed or reverted later", "it spoke", "other source commits", "it spoke"),
+        [
+            (
+                name,
+                s["blamed"],
+                f"{s['blamed_alarms']} ({share(s, 'blamed_alarms', 'blamed')})",
+                s["other"],
+                f"{s['other_alarms']} ({share(s, 'other_alarms', 'other')})",
             )
             for name, s in scores.items()
         ],

@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TypedDict, cast
 
 from knowledge_graph.catalog import check_list
@@ -34,6 +35,7 @@ class Change:
     paths: list[str]
     hunks: list[Hunk]
     committed: list[Hunk]  # the part of it that is in history already
+    whole: list[Hunk] = field(default_factory=list)  # files in which old lines count too
 
 
 class FindingReport(TypedDict):
@@ -60,9 +62,10 @@ def report(
     base: str | None = None,
     strict: bool = False,
     accepted: tuple[str, ...] = (),
+    paths: Sequence[str] = (),
 ) -> Report:
-    """The findings in a change, less those that are `accepted` now or were before."""
-    change = change_of(project, staged, base)
+    """The findings in a change, or in whole files, less those `accepted` now or before."""
+    change = _chosen(project, staged, base, paths)
     found = findings(project, change)
     if accepted:
         found = accept(project, found, accepted)
@@ -70,7 +73,7 @@ def report(
     folder = below(project.git_root or project.root, project.root)
     return {
         "findings": [_described(each, strict) for each in found],
-        "files": len(change.paths),
+        "files": len(change.paths or change.whole),
         "accepted": list(accepted),
         "shallow": git.is_shallow(project.root),
         "folder": "" if folder == "." else f"{folder}/",
@@ -83,6 +86,34 @@ def _described(found: Finding, strict: bool) -> FindingReport:
     return cast(FindingReport, fields | {"level": level})
 
 
+def _chosen(project: Project, staged: bool, base: str | None, paths: Sequence[str]) -> Change:
+    """pre-commit runs one command line for a commit, for a range and for all files."""
+    start, end = (os.environ.get(f"PRE_COMMIT_{each}_REF") for each in ("FROM", "TO"))
+    if staged and start and end:
+        return _between(project, start, end)
+    if staged or not paths:
+        change = change_of(project, staged, base)
+        # Git sets this for the hooks of a commit, which an old breach must not stop.
+        if "GIT_INDEX_FILE" in os.environ or set(paths) <= set(change.paths):
+            return change
+    return Change([], [], [], worktree.as_added(project.root, paths))
+
+
+def _between(project: Project, start: str, end: str) -> Change:
+    root = project.root
+    fork = _fork(root, start, end)
+    return Change(
+        _names(root, fork, end, may_fetch=True),
+        worktree.diff(root, fork, end, "--", may_fetch=True),
+        worktree.diff(root, fork, "HEAD", "--", may_fetch=True),
+    )
+
+
+def _names(root: str, *compared: str, may_fetch: bool) -> list[str]:
+    options = ("--name-only", "--relative", "--no-renames", "-z")
+    return git.run(root, "diff", *options, *compared, "--", may_fetch=may_fetch).split("\0")[:-1]
+
+
 def change_of(project: Project, staged: bool = False, base: str | None = None) -> Change:
     """What is staged, or else all that differs from HEAD or from where `base` branched off."""
     root = project.root
@@ -91,13 +122,11 @@ def change_of(project: Project, staged: bool = False, base: str | None = None) -
     start = git.head(root) or worktree.empty_tree(root) if base is None else _fork(root, base)
     compared = ("--cached", start) if staged else (start,)
     new = [] if staged else worktree.untracked(root)
-    names = git.run(
-        root, "diff", "--name-only", "--relative", "--no-renames", "-z", *compared, "--"
-    )
+    may_fetch = base is not None  # CI often clones without old contents.
     return Change(
-        names.split("\0")[:-1] + new,
-        worktree.diff(root, *compared, "--") + worktree.as_added(root, new),
-        worktree.diff(root, start, "HEAD", "--") if base else [],
+        _names(root, *compared, may_fetch=may_fetch) + new,
+        worktree.diff(root, *compared, "--", may_fetch=may_fetch) + worktree.as_added(root, new),
+        worktree.diff(root, start, "HEAD", "--", may_fetch=True) if base else [],
     )
 
 
@@ -105,7 +134,7 @@ def findings(project: Project, change: Change) -> list[Finding]:
     """Broken rules first, then advice, less what was accepted."""
     committed = fingerprints.net_changes(fixes.code_of(change.committed))
     with index.current(project, check_list.PART, fixes.PART) as db:
-        found = _bad_checks(db) + patterns.find(project, db, change.hunks)
+        found = _bad_checks(db) + patterns.find(project, db, change.hunks + change.whole)
         found += path_findings.find(project, change.paths)
         found += undone.find(db, change.hunks, committed)
     if change.paths:
@@ -132,13 +161,13 @@ def accept(project: Project, found: list[Finding], ids: tuple[str, ...]) -> list
     return [each for each in found if each.id not in ids]
 
 
-def _fork(root: str, base: str) -> str:
-    if fork := git.ask(root, "merge-base", "--end-of-options", base, "HEAD"):
+def _fork(root: str, base: str, end: str = "HEAD") -> str:
+    if fork := git.ask(root, "merge-base", "--end-of-options", base, end):
         return fork
     if ".." in base:
         raise UserError(f"--base takes one revision, not a range: give {base.partition('..')[0]}.")
     raise UserError(
-        f"{base!r} is not a commit that shares history with HEAD. "
+        f"{base!r} is not a commit that shares history with {end}. "
         "Check the name; in CI, fetch the whole history first (fetch-depth: 0)."
     )
 

@@ -7,7 +7,15 @@ from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import fingerprints, hunks
 from knowledge_graph.runtime.guard.hunks import Hunk
 
-CODE_PATHS = tuple(f":(icase)*.{extension}" for extension in sorted(fingerprints.CODE_EXTENSIONS))
+# Spares git much of what `fingerprints.is_code` would turn down.
+CODE_PATHS = (
+    ".",
+    *(
+        f":(exclude)*.{each}"
+        for each in ("md", "rst", "lock", *sorted(fingerprints.DATA_EXTENSIONS))
+    ),
+    *(f":(exclude,glob)**/{each}/**" for each in ("test", "tests", "testdata", "vendor")),
+)
 # A commit that changes more lines than this is a sweep or an import.
 MAX_COMMIT_LINES = 5000
 BATCH = 100
@@ -24,6 +32,8 @@ def of_commits(
 def _batch(folder: str, hashes: list[str], paths: Sequence[str]) -> dict[str, list[Hunk] | None]:
     try:
         found = dict(_log(folder, hashes, paths))
+    except git.NotFetched:
+        return dict.fromkeys(hashes)
     except git.GitError:
         if len(hashes) == 1:
             return {hashes[0]: None}
@@ -35,7 +45,7 @@ def _batch(folder: str, hashes: list[str], paths: Sequence[str]) -> dict[str, li
 def _log(
     folder: str, hashes: list[str], paths: Sequence[str]
 ) -> Iterator[tuple[str, list[Hunk] | None]]:
-    options = ("--no-walk=unsorted", "--format=commit %H", "--diff-merges=first-parent", "-M")
+    options = ("--no-walk=unsorted", "--format=commit %H", "-m", "--first-parent", "-M")
     lines = git.stream(folder, *hunks.git_arguments("log", *options), *hashes, "--", *paths)
     current = ""
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -13,7 +13,7 @@ from knowledge_graph.core.files import printable
 from knowledge_graph.guard import diffs
 from knowledge_graph.mining import ancestry, gitlog, history, patches, subjects
 from knowledge_graph.runtime import git
-from knowledge_graph.runtime.guard import fingerprints, hunks, undone, worktree
+from knowledge_graph.runtime.guard import arguments, fingerprints, hunks, undone, worktree
 from knowledge_graph.runtime.guard.hunks import Hunk
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking
@@ -21,6 +21,8 @@ from knowledge_graph.runtime.text import masking
 MAX_COMMITS = 20_000
 # In a larger commit, most lines are not the fix.
 MAX_FIX_LINES = 200
+# In a larger one, no single argument is.
+_MAX_ARGUMENT_FIX_LINES = 12
 _MAX_FIX_DIFF = 60_000  # characters, tests and all
 _SUBJECT_TOKENS = 28
 _BATCH_LINES = 50_000
@@ -46,6 +48,10 @@ CREATE TABLE fix_hunks (
 );
 CREATE INDEX fix_hunks_by_path ON fix_hunks (first_path, path);
 CREATE TABLE fix_lines (mark INTEGER, hunk INTEGER, PRIMARY KEY (mark, hunk)) WITHOUT ROWID;
+-- `beside` is the fingerprints of the words around the argument.
+CREATE TABLE fix_arguments (
+    mark INTEGER, hunk INTEGER, beside TEXT NOT NULL, PRIMARY KEY (mark, hunk)
+) WITHOUT ROWID;
 CREATE TABLE line_uses (mark INTEGER PRIMARY KEY, uses INTEGER NOT NULL);
 -- What was counted: the commit `start`, and so many `files` of its difference to `goal`.
 CREATE TABLE line_uses_progress (start TEXT, goal TEXT, files INTEGER);
@@ -72,27 +78,37 @@ def code_of(changed: Iterable[Hunk]) -> list[Hunk]:
     return [hunk for hunk in changed if fingerprints.is_code(hunk.path)]
 
 
+def is_remembered(subject: str, body: str, paths: Sequence[str], changed: list[Hunk]) -> bool:
+    """A fix, or what its subject calls one in a file that is not shipped, such as a CI job."""
+    return subjects.is_fix(subject, body, paths, changed) or subjects.is_fix(subject)
+
+
 def record(db: sqlite3.Connection, fix: Commit, changed: list[Hunk]) -> None:
     """Store a fix. One with nothing to remember gets its row too, so that it is read only once."""
     code = code_of(changed)
     code = code if hunks.size(code) <= MAX_FIX_LINES else []
     balance = fingerprints.net_changes(code)
-    marks = {mark for hunk in code for mark in _record_hunk(db, fix, hunk, balance)}
+    is_small = hunks.size(code) <= _MAX_ARGUMENT_FIX_LINES
+    marks = {mark for hunk in code for mark in _record_hunk(db, fix, hunk, balance, is_small)}
     subject = masking.shorten(fix.subject, _SUBJECT_TOKENS)
     db.execute("INSERT INTO fixes VALUES (?, ?, ?, ?)", (fix.hash, subject, fix.time, len(marks)))
 
 
 def _record_hunk(
-    db: sqlite3.Connection, fix: Commit, hunk: Hunk, balance: dict[int, int]
+    db: sqlite3.Connection, fix: Commit, hunk: Hunk, balance: dict[int, int], is_small: bool
 ) -> list[int]:
     removed, added = fingerprints.changed_lines(hunk, balance)
-    marks = [mark for mark, line in (removed | added).items() if fingerprints.is_meaningful(line)]
-    if marks:
-        sides = (removed, added, fingerprints.of_all(hunk.around))
+    lines = (removed | added).items()
+    marks = [mark for mark, line in lines if fingerprints.is_meaningful(line, hunk.path)]
+    words = list(arguments.added_by(hunk)) if is_small and added else []
+    if marks or words:
+        sides = (removed, added, fingerprints.of_all(hunk.around, hunk.path))
         row = (fix.hash, printable(hunk.path), *(" ".join(map(str, side)) for side in sides))
         insert = "INSERT INTO fix_hunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?2)"
         hunk_id = db.execute(insert, row).lastrowid
         db.executemany("INSERT INTO fix_lines VALUES (?, ?)", [(mark, hunk_id) for mark in marks])
+        rows = [(mark, hunk_id, " ".join(map(str, beside))) for mark, beside in words]
+        db.executemany("INSERT OR IGNORE INTO fix_arguments VALUES (?, ?, ?)", rows)
     return marks
 
 
@@ -156,7 +172,7 @@ def _examine(db: sqlite3.Connection, batch: list[patches.Patch]) -> None:
             if patch.size > _MAX_FIX_DIFF or not any(map(fingerprints.is_code, paths)):
                 continue
             changed = patch.hunks()
-            if subjects.is_fix(patch.subject, patch.body, paths, changed):
+            if is_remembered(patch.subject, patch.body, paths, changed):
                 record(db, Commit(patch.hash, patch.subject, patch.time), changed)
 
 

@@ -71,4 +71,4 @@ def is_fix(
 
 
 def _only_comments(hunk: Hunk) -> bool:
-    return not any(map(fingerprints.of, (*hunk.removed, *hunk.added)))
+    return not fingerprints.of_all((*hunk.removed, *hunk.added), hunk.path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime.guard import fingerprints
+from knowledge_graph.runtime.guard import arguments, fingerprints
 from knowledge_graph.runtime.guard.finding import UNDOES_FIX, Finding, quoted
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ class _Overlap:
 
     def is_same_spot(self) -> bool:
         """Its neighbours identify a place in the code, whichever file holds it now."""
-        around = fingerprints.of_all(self.edit.hunk.around)
+        around = fingerprints.of_all(self.edit.hunk.around, self.edit.hunk.path)
         shared = len(around & self.around)
         enough = 1 if self.same_file else 2
         return shared >= enough and shared * 2 >= min(len(around), len(self.around))
@@ -63,7 +63,15 @@ def find(
     for hunk in hunks:
         if len(hunk.removed) + len(hunk.added) <= _MAX_HUNK_LINES:
             files.setdefault(hunk.path, []).append(_Edit(hunk, balance))
-    return [finding for edits in files.values() for finding in _in_file(db, edits, committed or {})]
+    found = [each for edits in files.values() for each in _in_file(db, edits, committed or {})]
+    told = {(each.source, each.path) for each in found}
+    for hunk, word, commit, subject in arguments.dropped(db, hunks):
+        if (commit[:7], hunk.path) not in told:
+            told.add((commit[:7], hunk.path))
+            message = _message(commit, subject, "drops", word)
+            identity = f"{commit} {word}"
+            found.append(Finding(UNDOES_FIX, hunk.path, hunk.line, message, commit[:7], identity))
+    return found
 
 
 def _in_file(db: Connection, edits: list[_Edit], committed: Mapping[int, int]) -> list[Finding]:
@@ -80,7 +88,8 @@ def _in_file(db: Connection, edits: list[_Edit], committed: Mapping[int, int]) -
             continue
         uses = {mark: _uses(db, mark) - committed.get(mark, 0) for mark in undone}
         for overlap in overlaps:
-            if mark := _brought_back(overlap, uses) or _dropped(overlap, uses, edits, others):
+            mark = _brought_back(overlap, uses) or _dropped(overlap, uses, edits, others)
+            if mark := mark or _switched(overlap, uses):
                 # Of two fixes to one line, such as a fix and its backport, the latest speaks.
                 found.setdefault(mark, _finding(overlap.edit, mark, commit, subject))
                 break
@@ -103,7 +112,7 @@ def _brought_back(overlap: _Overlap, uses: dict[int, int]) -> int:
         if mark not in uses or uses[mark] >= _COMMON:
             continue
         line = edit.added[mark]
-        was_there = fingerprints.is_part_of(line, edit.hunk.removed)
+        was_there = fingerprints.is_part_of(line, edit.hunk.removed, edit.hunk.path)
         is_rewrapped = was_there and len(edit.added) > len(overlap.back)
         if is_mostly_old and not is_rewrapped and overlap.is_same_spot():
             return mark
@@ -115,7 +124,7 @@ def _brought_back(overlap: _Overlap, uses: dict[int, int]) -> int:
 
 def _dropped(overlap: _Overlap, uses: dict[int, int], edits: list[_Edit], others: int) -> int:
     """A line that the fix added and that the edit removes with nothing in its place, or 0."""
-    edit = overlap.edit
+    edit, path = overlap.edit, overlap.edit.hunk.path
     lost = [mark for mark in overlap.lost if uses.get(mark, _COMMON + 1) <= _COMMON]
     if not lost or len(overlap.lost) * 2 <= len(edit.removed):
         return 0
@@ -126,23 +135,35 @@ def _dropped(overlap: _Overlap, uses: dict[int, int], edits: list[_Edit], others
         return lost[0]
     if others > _REWRITE_LINES:
         return 0
-    guards = [mark for mark in lost if fingerprints.is_guard(edit.removed[mark])]
+    guards = [mark for mark in lost if fingerprints.is_guard(edit.removed[mark], path)]
     is_insertion_deleted = not (edit.added or overlap.removed) and overlap.added == {*edit.removed}
     if not (guards or (is_insertion_deleted and others <= len(lost))):
         return 0
     return 0 if _lives_on(edit, guards or lost, edits) else (guards or lost)[0]
 
 
+def _switched(overlap: _Overlap, uses: dict[int, int]) -> int:
+    """A setting that the fix added and that the edit turns the other way, or 0."""
+    edit, hunk = overlap.edit, overlap.edit.hunk
+    for mark in overlap.lost if overlap.same_file and overlap.is_same_spot() else ():
+        if mark in uses and fingerprints.is_switched(edit.removed[mark], hunk.added, hunk.path):
+            return mark
+    return 0
+
+
 def _lives_on(edit: _Edit, lost: list[int], edits: list[_Edit]) -> bool:
     """Whether the lost lines are still there in other words."""
-    old = fingerprints.words(edit.removed[mark] for mark in lost)
-    new = fingerprints.words(line for each in edits for line in each.added.values())
-    return any(map(fingerprints.is_guard, edit.added.values())) or len(old & new) * 2 > len(old)
+    path = edit.hunk.path
+    old = fingerprints.words((edit.removed[mark] for mark in lost), path)
+    new = fingerprints.words((line for each in edits for line in each.added.values()), path)
+    has_guard = any(fingerprints.is_guard(line, path) for line in edit.added.values())
+    return has_guard or len(old & new) * 2 > len(old)
 
 
 def _meaningful(overlap: _Overlap) -> list[int]:
     lines = overlap.edit.removed | overlap.edit.added
-    return [mark for mark in overlap.back + overlap.lost if fingerprints.is_meaningful(lines[mark])]
+    path, marks = overlap.edit.hunk.path, overlap.back + overlap.lost
+    return [mark for mark in marks if fingerprints.is_meaningful(lines[mark], path)]
 
 
 def _fix_hunks(db: Connection, marks: list[int]) -> list[tuple[str, str, int, str, str, str, str]]:
@@ -161,14 +182,18 @@ def _uses(db: Connection, mark: int) -> int:
 
 
 def _finding(edit: _Edit, mark: int, commit: str, subject: str) -> Finding:
-    from knowledge_graph.runtime.text import quoting
-
-    hunk, short = edit.hunk, commit[:7]
+    hunk = edit.hunk
     if mark in edit.added:
         verb, line = "brings back", edit.added[mark]
         number = hunk.line + hunk.added.index(line)
     else:
         verb, line, number = "removes", edit.removed[mark], hunk.line
+    message = _message(commit, subject, verb, line)
+    return Finding(UNDOES_FIX, hunk.path, number, message, commit[:7], f"{commit} {mark}")
+
+
+def _message(commit: str, subject: str, verb: str, code: str) -> str:
+    from knowledge_graph.runtime.text import quoting
+
     title = quoting.inline(subject, "commit text")
-    message = f"undoes {short} ({title}): it {verb} {quoted(line)}"
-    return Finding(UNDOES_FIX, hunk.path, number, message, short, f"{commit} {mark}")
+    return f"undoes {commit[:7]} ({title}): it {verb} {quoted(code)}"
