@@ -3,7 +3,8 @@
   description: Check the staged change for broken rules, undone fixes and forgotten files.
   entry: kg check --staged
   language: python
-  pass_filenames: false
+  # The names tell `--all-files` from a commit.
+  require_serial: true
   always_run: true
   # Advice does not fail the commit, and pre-commit hides the output of a hook that passes.
   verbose: true

@@ -65,13 +65,13 @@ def score(root: str, cases: Cases) -> Counter[str]:
         for method, names in zip(_LINE_METHODS, found, strict=True):
             marks[f"{method} first"] += any(name in case["commits"] for name in names[:1])
             marks[f"{method} three"] += any(name in case["commits"] for name in names[:3])
-    for case in cases["fixes"]:
-        commit = commits.read(root, case["commit"])
+    for label in cases["fixes"]:
+        commit = commits.read(root, label["commit"])
         verdicts = (commit.is_fix, bool(re.search(r"(?i)\b(fix|bug)", commit.subject)))
-        marks["fixes"] += case["fix"]
+        marks["fixes"] += label["fix"]
         for method, verdict in zip(_FIX_METHODS, verdicts, strict=True):
             marks[f"{method} said"] += verdict
-            marks[f"{method} right"] += verdict and case["fix"]
+            marks[f"{method} right"] += verdict and label["fix"]
     return marks
 
 

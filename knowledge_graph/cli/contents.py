@@ -16,7 +16,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "withdraw": "Take an entry out of use for good.",
         "enforce": "Give a rule a check, without rewording it.",
         "read": "Print a node, a rule or a note.",
-        "why": "Show an entry's evidence, history and use.",
+        "why": "Explain a line, a symbol, a commit or an entry.",
         "note": "Keep what is too long for a rule.",
         "lint": "Find dead links, stale rules and secrets in nodes.",
         "confirm": "Say that a stale rule still holds.",

@@ -1,7 +1,10 @@
+import os
+
 import click
 
-from knowledge_graph.cli.options import in_project, reports
+from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
+from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.guard import check
 from knowledge_graph.runtime.guard.finding import ACCEPTED_FILE
@@ -27,7 +30,8 @@ def show(report: check.Report) -> None:
     if report["findings"]:
         say(dim("If one is deliberate, run this again with --accept ID."))
     else:
-        say(f"No findings in {counted(report['files'], 'changed file')}.")
+        is_whole = click.get_current_context().params["files"]
+        say(f"No findings in {counted(report['files'], 'file' if is_whole else 'changed file')}.")
 
 
 def _annotation(finding: check.FindingReport, folder: str) -> str:
@@ -37,6 +41,7 @@ def _annotation(finding: check.FindingReport, folder: str) -> str:
 
 
 @click.command("check")
+@click.argument("files", nargs=-1, type=ANY_PATH)
 @click.option("--staged", is_flag=True, help="Check only what is staged.")
 @click.option("--base", metavar="REV", help="Check all that changed since REV branched off.")
 @click.option("--strict", is_flag=True, help="Fail on advice too.")
@@ -51,10 +56,13 @@ def command(
     strict: bool,
     github: bool,
     accept: tuple[str, ...],
+    files: tuple[str, ...],
 ) -> check.Report:
     """Check a change for broken rules, undone fixes and forgotten files.
 
     It checks the working tree, new files included. A broken rule exits 1; the rest is advice.
+    FILES are checked whole against the rules' patterns, unless --staged is given and all of them
+    are staged.
 
     \b
     Example:
@@ -62,4 +70,12 @@ def command(
     """
     if staged and base is not None:
         raise click.UsageError("Give --staged or --base, not both.")
-    return check.report(project, staged, base, strict, accept)
+    if files and base is not None:
+        raise click.UsageError("Give FILES or --base, not both.")
+    # pre-commit names the files of the whole repository, which may hold more than the project.
+    inside = [each for each in files if not staged or project.relative(each, os.getcwd())]
+    paths = [project_path(project, each) for each in inside]
+    for path in paths:
+        if not (staged or os.path.isfile(project.path(path))):
+            raise UserError(f"There is no file {path}. Nothing was checked.")
+    return check.report(project, staged, base, strict, accept, paths)

@@ -101,14 +101,20 @@ def _use(use: dict[str, int]) -> list[tuple[str, str]]:
 
 
 @click.command("why")
-@click.argument("name", metavar="PATH_OR_ID", type=ANY_PATH)
+@click.argument("name", metavar="WHAT", type=ANY_PATH)
 @reports(show)
 @in_project
 def command(project: Project, name: str) -> why.Report | CodeReport:
-    """Show an entry's evidence, history and use, or list the entries of a file or folder.
+    """Explain a line, a symbol, a commit or an entry.
+
+    For FILE:LINE, FILE:LINE-LINE or FILE#symbol: the commits that give the reason, likeliest first,
+    with the rules, notes and comment that bear on it. For a commit: its explanation, and what
+    became of it. For an entry's id: its evidence, history and use. For a file or folder: its
+    entries.
 
     \b
     Example:
+      kg why src/auth/tokens.py:42
       kg why src/auth
     """
     return answers.report(project, name, partial(path_or_id, project))
