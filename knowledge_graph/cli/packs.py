@@ -8,7 +8,7 @@ from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff, tabl
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.packs import flags, layout
 from knowledge_graph.runtime.project import ROOT_MODULE
-from knowledge_graph.runtime.text import tokens
+from knowledge_graph.runtime.text import quoting, tokens
 from knowledge_graph.sharing.packs.lifecycle import Broken, Listed
 from knowledge_graph.sharing.packs.plans import Description, EntryChange, Plan, RaisedFlag
 from knowledge_graph.sharing.packs.publishing import Published
@@ -72,7 +72,7 @@ def _signed(pack: Description) -> str:
 def _entry_row(entry: EntryChange) -> tuple[str, ...]:
     notes = [] if entry["module"] == ROOT_MODULE else [f"in {entry['module']}"]
     if entry["change"] in ("withdrawn", "removed"):
-        notes += [f"the author says: {entry['reason']}"] * bool(entry["reason"])
+        notes += [f"the author says: {quoting.enclosed(entry['reason'])}"] * bool(entry["reason"])
         notes += [f"your copy stays until: kg withdraw {entry['id']}"] * (entry["use"] == "local")
     elif entry["use"] in _USES:
         notes.append(_USES[entry["use"]])

@@ -166,6 +166,9 @@ def _preview(described: Scored) -> str:
     text = described["text"]
     if "reviews" in described["context"]:
         return quoting.inline(text, "review comment", 100)
+    if "pack" in described["context"]:
+        is_rule = described["kind"] == "rule"
+        return quoting.inline(text.replace("\n\n", ": ", 1), "pack text", 600 if is_rule else 80)
     return (
         text if described["kind"] == "rule" else tokens.shorten(text.replace("\n\n", ": ", 1), 80)
     )

@@ -121,6 +121,7 @@ def test_a_strangers_entries_are_candidates_until_trusted(team, reader, author, 
     monkeypatch.setenv("KG_PACK_TRUST", "all")
     reader.run("pack", "add", team.root, "--yes")
     assert waiting(reader) == {team.rule, team.note}
+    assert f'quoted pack text: "{RULE}"' in reader.run("review").output
     assert reader.found("compare tokens zeppelin") == ""
     listed = subprocess.check_output(["ssh-keygen", "-lf", author.key], text=True).split()[1]
     for settings, is_used in [
@@ -211,7 +212,7 @@ def test_an_update_shows_its_diff_and_withdrawals_and_waits_for_a_yes(team, auth
     author.run("pack", "publish", "team", "--to", team.root)
     said = trusting.run("pack", "update").output
     assert "-Tag the zeppelin first.\n+Tag the ferry first." in said
-    assert "the author says: The framework does it now" in said
+    assert 'the author says: "The framework does it now' in said
     assert told(trusting, "src") == [RULE]
     trusting.run("pack", "update", "team", "--yes", "--digest", reviewed, status=1)
     trusting.run("pack", "update", "team", "--yes")
