@@ -12,7 +12,7 @@ from tests.hooks.support import API_RULE, ENTRY, edit, fire, logged, read, send
 
 # Each of these costs a hook a tenth of an interpreter start or less. Measure before adding one.
 QUIET_IMPORTS = {"__future__", "_json", "gc", "io"}  # Before 3.14, Python starts with `io`.
-FIRST_TOUCH_IMPORTS = QUIET_IMPORTS | {"_sqlite3", "math", "zlib"}
+FIRST_TOUCH_IMPORTS = QUIET_IMPORTS | {"_sqlite3", "_math_integer", "math", "zlib"}
 
 
 @pytest.mark.parametrize("stdin", [b"", b"{", b"[1]", b"\xff\xfe\x00", b"[" * 100_000])
