@@ -49,6 +49,8 @@ def record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
     """How many of the latest commits would have set off a rule's check on lines or paths."""
     if "pattern" not in rule.meta:
         return _path_record(project, rule)
+    if git.is_partial(project.root):  # Commits that cannot be read would count as clean.
+        return {}
     try:
         matches = patterns.matcher(rule.meta)
     except ValueError:

@@ -34,10 +34,10 @@ def is_behind(project: Project) -> bool:
 
 
 def inputs(project: Project) -> str:
-    """A value that changes with HEAD, settings, notes and skills, found without starting git."""
+    """A value that changes with HEAD, settings, notes, skills and a move. It starts no git."""
     watched = [project.path(settings.CONFIG_FILE), *head_files(project), *userdata.skill_folders()]
     stamps = map(localfiles.stamp, watched)
-    return " ".join([*stamps, notes.inputs(project)])
+    return " ".join([*stamps, notes.inputs(project), ascii(project.root)])
 
 
 def note_refreshed(project: Project, seen: str) -> None:
