@@ -12,6 +12,7 @@ from knowledge_graph.freshness import choosing
 from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.lifecycle.entry_messages import Stored
+from knowledge_graph.runtime.guard import wired
 from knowledge_graph.runtime.project import Project
 
 if TYPE_CHECKING:  # Few of these commands need them, and they load slowly.
@@ -78,6 +79,15 @@ def show_record(entry: Stored) -> None:
     """How a rule's check fares on the past, and what it does from now on."""
     for line in entry_messages.check(entry):
         say(line)
+
+
+def warn_if_unwired(project: Project) -> None:
+    """For a command that saved a check. An older install has no hook that would apply it."""
+    from knowledge_graph.installer import wiring  # Slow to load.
+
+    hosts = ((wiring.SETTINGS, wiring.LOCAL_SETTINGS), (wiring.CODEX_HOOKS,))
+    if any(wired.is_outdated(project, files) for files in hosts):
+        say(coloured(wired.ADVICE, "yellow"), err=True)
 
 
 def show_similar(entry: Stored) -> None:

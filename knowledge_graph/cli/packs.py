@@ -71,6 +71,7 @@ def _signed(pack: Description) -> str:
 
 def _entry_row(entry: EntryChange) -> tuple[str, ...]:
     notes = [] if entry["module"] == ROOT_MODULE else [f"in {entry['module']}"]
+    notes += [entry["check"]] if entry["check"] else []
     if entry["change"] in ("withdrawn", "removed"):
         notes += [f"the author says: {quoting.enclosed(entry['reason'])}"] * bool(entry["reason"])
         notes += [f"your copy stays until: kg withdraw {entry['id']}"] * (entry["use"] == "local")

@@ -137,6 +137,7 @@ def resemblance(other: Resemblance) -> str:
 def candidate(each: Scored) -> tuple[str, str, str]:
     """Its id and place, its text, and the reasons for its score."""
     cited = f" ({', '.join(each['evidence'])})" if each["evidence"] else ""
+    cited += f" [{does}]" if (does := check_fields.described(each["meta"])) else ""
     revising = f", to replace {each['replaces']}" if each["replaces"] else ""
     origin = "review comments" if "reviews" in each["context"] else each["origin"]
     more = "".join(

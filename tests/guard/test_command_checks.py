@@ -217,3 +217,11 @@ def test_the_api_and_an_export_carry_checks(project, tmp_path):
         f"refuses `npm i`, `{PUSH}`" in other.run("import", tmp_path / "all.json", "--yes").output
     )
     assert denial(other, PUSH)
+
+
+def test_a_candidates_check_is_shown_for_review_and_binds_once_admitted(project):
+    name = forbid(project, "--candidate", "--enforce")
+    assert "[refuses `npm install`]" in project.run("review").output
+    assert not denial(project, "npm install")
+    project.run("admit", name)
+    assert denial(project, "npm install")

@@ -39,6 +39,8 @@ def test_an_enforced_step_holds_the_turn_once_and_is_never_run_by_us(project):
     ("line", "outcome", "pays"),
     [
         ("cd . && make -j4 stubs && git status", {}, True),
+        ("uv run make stubs", {}, True),
+        ("make -n stubs", {}, False),
         ("make stubs 2>&1 | tail", {}, True),
         ("sed -i s/a/b/ schema/a.proto && make stubs", {}, True),
         ("make stubs && sed -i s/a/b/ schema/a.proto", {}, False),

@@ -3,6 +3,7 @@ from typing import TypedDict, cast
 import click
 
 from knowledge_graph.cli.check_options import check_options
+from knowledge_graph.cli.entries import warn_if_unwired
 from knowledge_graph.cli.options import Report, in_project, reports
 from knowledge_graph.cli.output import bold, coloured, dim, say
 from knowledge_graph.core.phrases import counted
@@ -70,6 +71,7 @@ def command(
             raise click.UsageError("Give the rule's ID. `kg enforce` alone lists them.")
         return enforcing.listing(project)
     if not remove:
+        warn_if_unwired(project)
         return enforcing.attach(project, rule_id, meta, dry_run)
     if meta or dry_run:
         raise click.UsageError("Give --remove alone.")

@@ -52,11 +52,18 @@ def _holds(target: str, failed: list[str]) -> bool:
     return any(each in (target, name) or each.startswith(inside) for each in failed)
 
 
-def _run(words: list[str]) -> list[str]:
+def without_runner(words: list[str]) -> list[str]:
+    """The command itself, of one such as `uv run pytest` or `npx tsc`."""
     words = [_program(words[0]), *words[1:]]
     for runner in _RUNNERS:
         if tuple(words[: len(runner)]) == runner and (rest := _operands(words[len(runner) :])):
-            return _run(words[words.index(rest[0], len(runner)) :])
+            start = next(at for at in range(len(runner), len(words)) if rest[0] in words[at])
+            return without_runner(words[start:])
+    return words
+
+
+def _run(words: list[str]) -> list[str]:
+    words = without_runner(words)
     if words[0] in _BYSTANDERS.split() or any(option in words for option in _DRY_OPTIONS):
         return []
     targets = [word for word in _operands(words[1:]) if word != "run" or words[0] == "cargo"]

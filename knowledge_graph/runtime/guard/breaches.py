@@ -38,14 +38,22 @@ def runs_of(words: str, commands: list[tuple[str, Command]]) -> list[tuple[str, 
 
 def has_passed(check: Check, line: str, output: str) -> bool:
     """Whether `line`, which ended well, ran the check's step after its own edits, with success."""
-    commands = shell.commands(line)
-    runs = [command for _, command in runs_of(check.meta["run"], commands)]
-    if not runs or runs[-1].end in ("&", "||"):
+    from knowledge_graph.runtime.commands import runs
+
+    commands, wanted = shell.commands(line), matching.named(check.meta["run"])
+    if not wanted:
         return False
-    step = runs[-1]
-    if any(word in _DRY_OPTIONS and word not in check.meta["run"].split() for word in step.words):
+    # `uv run pytest` pays for `pytest`, though a rule against the one is none against the other.
+    for each in (wanted, *(command for _, command in commands)):
+        each.words = runs.without_runner(each.words) if each.words else []
+    places = [n for n, (_, each) in enumerate(commands) if matching.is_run_by(wanted, each)]
+    if not places:
         return False
-    at = [command for _, command in commands].index(step)
+    at = places[-1]
+    step = commands[at][1]
+    dry = {*_DRY_OPTIONS, *(["-n"] if shell.program(step) == "make" else [])} - {*wanted.words}
+    if step.end in ("&", "||") or dry.intersection(step.words):
+        return False
     for folder, command in commands[at + 1 :]:
         edited = [typed for kind, typed in shell.files_of(command) if kind != READ]
         if check.matching("when", [shell.Access("", folder, each).path for each in edited]):

@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict, cast, final
 
 from knowledge_graph.core.changes import Change
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import check_fields
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.lifecycle.ledger import Ledger
 from knowledge_graph.packs import contents, flags, installed, layout, model, signatures
@@ -40,6 +41,7 @@ class EntryChange(TypedDict):
     change: str
     reason: str
     use: str
+    check: str  # in words; empty if it has none
 
 
 class RaisedFlag(TypedDict):
@@ -130,6 +132,7 @@ def _entries(book: Ledger, pack: Pack, old: Pack | None, is_trusted: bool) -> li
             change=change,
             reason=_one_line(reason),
             use=_local(book, entry) or ("admitted" if is_trusted else "candidate"),
+            check=_one_line(check_fields.described(entry.meta)),
         )
         found.append(row)
     return found
