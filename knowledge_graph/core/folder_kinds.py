@@ -3,23 +3,38 @@
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.project import ROOT_MODULE
 
-# A stray Markdown file in these is served, packaged or copied, or breaks a build.
-_SHIPPED = frozenset(
+# What these hold is served or copied as it is, and is seldom code.
+_CONTENT = frozenset(
     {"res", "static", "public", "assets", "template", "templates", "content", "pages", "_posts"}
-    | {"fixtures", "testdata", ".changeset", "issue_template", ".claude", ".knowledge"}
-    | {"doc", "docs", "website"}
+    | {"fixtures", "testdata", "issue_template", "doc", "docs", "website"}
 )
+# These may hold code, but a program reads or packs whatever else lies there too.
+_READ_WHOLE = frozenset(
+    {"blog", "posts", "wiki", "www", "wwwroot", "webapp", "man", "priv", "locales"}
+    | {"migrations", "migrate", "drizzle", "seeds", "seeders"}
+)
+_READ_WHOLE_ENDINGS = ("resources", ".d", ".xcassets", ".docc", ".bundle", ".lproj", ".playground")
 _SAMPLES = frozenset({"playground", "examples", "samples", "demo", "demos", "benches"})
 
 
 def is_shipped(module: str) -> bool:
-    folders = module.lower().split("/")
-    is_template = any(folder.startswith(("template-", "{{")) for folder in folders)
-    is_output = filekinds.is_generated(f"{module}/") or filekinds.is_vendored(f"{module}/")
-    return is_template or is_output or not _SHIPPED.isdisjoint(folders)
+    """Whether a stray Markdown file there is served, packaged or copied, or breaks a build."""
+    folders = _folders(module)
+    is_read = any(each in _READ_WHOLE or each.endswith(_READ_WHOLE_ENDINGS) for each in folders)
+    return is_read or _holds_no_code(module)
 
 
 def deserves_node(module: str) -> bool:
-    folders = [] if module == ROOT_MODULE else module.lower().split("/")
-    is_aside = any(folder.startswith(".") or folder in _SAMPLES for folder in folders)
-    return not (is_aside or is_shipped(module))
+    return _SAMPLES.isdisjoint(_folders(module)) and not _holds_no_code(module)
+
+
+def _holds_no_code(module: str) -> bool:
+    folders = _folders(module)
+    # A hidden folder is some tool's, which may load each Markdown file in it.
+    is_aside = any(folder.startswith((".", "template-", "{{")) for folder in folders)
+    is_output = filekinds.is_generated(f"{module}/") or filekinds.is_vendored(f"{module}/")
+    return is_aside or is_output or not _CONTENT.isdisjoint(folders)
+
+
+def _folders(module: str) -> list[str]:
+    return [] if module == ROOT_MODULE else module.lower().split("/")

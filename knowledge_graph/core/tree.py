@@ -60,6 +60,11 @@ def is_ignored(project: Project, path: str) -> bool:
     return bool(git.ask(project.root, "check-ignore", "--", f"./{path}"))
 
 
+def is_left_out(project: Project, path: str) -> bool:
+    """Whether git tracks the file, and a sparse checkout omits it."""
+    return git.ask(project.root, "ls-files", "-t", "--", f":(literal){path}").startswith("S ")
+
+
 def is_foreign(project: Project, folder: str) -> bool:
     """Whether git ignores `folder`, or it lies in a submodule, nested clone or worktree."""
     nested = any(os.path.exists(project.path(f"{each}/.git")) for each in lineage(folder)[:-1])

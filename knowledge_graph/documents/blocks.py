@@ -18,7 +18,10 @@ _LONE_TAG = re.compile(r"^</?(?!pre|script|style)[A-Za-z][^<>\n]*>[ \t]*$", re.M
 # Pasted or typed by accident. To people and models the line is still a heading or a bullet.
 _WIDE_SPACE = re.compile(r"^([ \t]*(?:#{1,6}|[-*+]|\d{1,9}[.)]))[\xa0\u3000]", re.M)
 
-BlockKind = Literal["heading", "paragraph", "bullet", "row", "html", "code"]
+_CONFLICT_MARKER = re.compile(r"([<|=>])\1{6,}(?: |$)")
+
+# A conflict is the line that opens an unresolved one.
+BlockKind = Literal["heading", "paragraph", "bullet", "row", "html", "code", "conflict"]
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,42 @@ class Block:
 def split(text: str) -> list[Block]:
     """The blocks of `text`, which has `\\n` endings, less front matter and the installed block."""
     body = frontmatter.split_as_hosts(text)[1]
-    text = "\n" * text.count("\n", 0, len(text) - len(body)) + body
+    front = text[: len(text) - len(body)]
+    # When two branches create one file, git may keep the front matter of each.
+    text = text.replace(front, "\n" * front.count("\n")) if front else text
     text = _LONE_TAG.sub("", _INSTALLED_BLOCK.sub(_blanked, text))
     text = _WIDE_SPACE.sub(r"\1 ", text)
+    if "<<<<<<< " not in text:
+        return _parsed(text)
+    lines = text.split("\n")
+    conflicts = _take_out_conflicts(lines, code_lines(text))
+    return sorted([*_parsed("\n".join(lines)), *conflicts], key=lambda block: block.start)
+
+
+def code_lines(text: str) -> set[int]:
+    """The lines of `text`, counted from 0, that stand in a code block."""
+    code = (block for block in _parsed(text) if block.kind == "code")
+    return {line for block in code for line in range(block.start, block.end)}
+
+
+def _parsed(text: str) -> list[Block]:
     return list(_blocks(_markdown().parse(text), text.split("\n")))
+
+
+def _take_out_conflicts(lines: list[str], quoted: set[int]) -> list[Block]:
+    """Empty git's markers and the old text that it shows between them. Both new sides stay."""
+    conflicts = []
+    part = ">"
+    for at, line in enumerate(lines):
+        marker = _CONFLICT_MARKER.match(line)
+        if marker and marker[1] == "<" and at not in quoted:
+            conflicts.append(Block("conflict", line, at, at + 1))
+        elif part == ">":
+            continue
+        part = marker[1] if marker else part
+        if marker or part == "|":
+            lines[at] = ""
+    return conflicts
 
 
 @functools.cache

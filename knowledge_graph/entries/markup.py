@@ -15,6 +15,10 @@ TITLES: dict[Section, str] = {
 # With this key, which names its successor, a rule is all comment: its bullet is under `HIDDEN`.
 SUPERSEDED = "superseded"
 HIDDEN = "bullet"
+# A rule's section, where its words alone would suggest another.
+UNDER = "under"
+# Stands where a committed rule was, so that git has a line to merge another branch's rule at.
+VACANCY = "<!-- kg vacant -->"
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
 

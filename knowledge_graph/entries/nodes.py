@@ -1,10 +1,13 @@
 """Finding nodes and reading them, never from outside the project."""
 
 import os
+import re
 from dataclasses import dataclass
 
 from knowledge_graph.core import files, tree
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import markup
+from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import (
     GUIDE_BEGIN,
     GUIDE_END,
@@ -17,6 +20,7 @@ from knowledge_graph.runtime.knowledge.rules import (
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
 
 _ROOT_ALTERNATIVE = ".claude/CLAUDE.md"
+_FRAME = re.compile(r"$|#|<!-- kg |---$|paths:$|  - \S+\*\"?$")
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,7 @@ def paths(project: Project) -> list[str]:
 
 
 def module_of_node(path: str) -> str:
-    at_root = path == _ROOT_ALTERNATIVE or path.startswith(f"{RULES_FOLDER}/")
-    return ROOT_MODULE if at_root or is_local(path) else module_of(path)
+    return ROOT_MODULE if is_local(path) else node_files.owner(path)
 
 
 def resolve(project: Project, path: str) -> str:
@@ -102,9 +105,12 @@ def followed(project: Project, path: str, text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    """Whether a file holds nothing but the block that `kg install` put there."""
+    """Whether a file holds only the block from `kg install`, or the frame of rules that left."""
     before, _, rest = text.partition(GUIDE_BEGIN)
-    return not (before + rest.rpartition(GUIDE_END)[2]).strip()
+    left = before + rest.rpartition(GUIDE_END)[2]
+    if markup.VACANCY in left and "<!-- kg id=" not in left:
+        return all(_FRAME.match(line) for line in left.split("\n"))
+    return not left.strip()
 
 
 def _read(project: Project, path: str, module: str) -> Node | None:

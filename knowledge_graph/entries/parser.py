@@ -36,13 +36,15 @@ def rules_in(found: list[Block], path: str, module: str) -> list[Found]:
     heading = ""
     leads: dict[int, str] = {}  # by depth, the line that introduces the list below it
     comments = _comments_by_bullet(found)
+    is_interleaved = _is_interleaved(found)
     for at, (block, following) in enumerate(zip(found, [*found[1:], None], strict=False)):
         if block.kind == "heading":
             heading, leads = block.text, {}
         elif is_hidden_rule(block):
             rules.append(_hidden_rule(block, heading, path, module))
         elif comment := comments.get(at):
-            ours = _our_rule(block, comment, heading, path, module)
+            above = _heading_before_merge(block, comment, heading) if is_interleaved else heading
+            ours = _our_rule(block, comment, above, path, module)
             apart = (slice(block.start, block.end), slice(comment.start, comment.end))
             rules.append(ours if comment is following else replace(ours, spans=apart))
         elif block.kind in ("bullet", "paragraph", "row"):
@@ -87,6 +89,27 @@ def is_hidden_rule(block: Block) -> bool:
     return is_rule_comment(block) and bool(markup.hidden_bullet(block.text))
 
 
+def marked_section(block: Block) -> str:
+    """The section that a marker of ours opens; empty for any other block."""
+    return markup.comment_fields(block.text).get("section", "") if block.kind == "html" else ""
+
+
+def _is_interleaved(found: list[Block]) -> bool:
+    """Whether git put one branch's sections after another's, as it does with close additions."""
+    marked = [section for section in map(marked_section, found) if section in markup.TITLES]
+    return len(marked) > len(set(marked))
+
+
+def _heading_before_merge(bullet: Block, comment: Block, heading: str) -> str:
+    """The second branch's first rules may have come to lie under the other's last heading."""
+    worded = prose.section_of(markup.split_citation(" ".join(bullet.text.split()))[0])
+    noted = markup.comment_fields(comment.text).get(markup.UNDER)
+    for section, title in markup.TITLES.items():
+        if section == noted or (not noted and section == worded != "convention"):
+            return title
+    return heading
+
+
 def _comments_by_bullet(found: list[Block]) -> dict[int, Block]:
     comments = {}
     bullets: list[int] = []
@@ -111,6 +134,7 @@ def _our_rule(bullet: Block, comment: Block, heading: str, path: str, module: st
     text, citation = markup.split_citation(" ".join(bullet.text.split()))
     meta = markup.comment_fields(comment.text)
     origin = meta.pop("origin", "")
+    meta.pop(markup.UNDER, None)
     rule = Entry(
         meta.pop("id"),
         text,

@@ -10,6 +10,7 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.runtime import formats
+from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 
@@ -20,6 +21,7 @@ def record(entry: Entry, reason: str, by: str) -> tuple[str, str]:
     """The path and text of the file that withdraws `entry`."""
     # What was drawn from a conversation or a failure, and never admitted, stays private.
     is_private = entry.status == "candidate" and entry.origin != "history"
+    is_private = is_private or node_files.is_personal(entry.path)
     fields = {"version": VERSION, "id": entry.id, "module": entry.module}
     fields |= {"kind": "note"} if entry.kind == "note" else {}
     fields |= {} if is_private or not entry.text else {"text": entry.text}

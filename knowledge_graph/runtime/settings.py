@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         completion_phrases: list[str]
         failure_phrases: list[str]
         exclude: list[str]
+        placement: str
         composition_rules: list[str]
         transcripts: bool
         transcript_folders: list[str]
@@ -65,6 +66,7 @@ DEFAULTS: Settings = {
     "completion_phrases": _COMPLETION_PHRASES.split(", "),
     "failure_phrases": _FAILURE_PHRASES.split(", "),
     "exclude": [],
+    "placement": "auto",
     "composition_rules": [f"{t} + {t} = {t}" for t in ("depends_on", "part_of", "specializes")],
     "transcripts": True,
     "transcript_folders": [],

@@ -2,7 +2,6 @@
 
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.catalog.shelf import Shelf
-from knowledge_graph.core import folder_kinds
 from knowledge_graph.entries import candidates, withdrawals
 from knowledge_graph.graph import stated
 from knowledge_graph.lifecycle.ledger import Ledger
@@ -41,7 +40,7 @@ def rules_of(book: Ledger, private: bool = True) -> list[Rule]:
 
 def _order(rule: Rule) -> tuple[object, ...]:
     """A node's rules keep their order. Other rules have a file each, named by their id."""
-    has_own_file = len(rule.modules) > 1 or folder_kinds.is_shipped(rule.modules[0])
+    has_own_file = len(rule.modules) > 1
     return rule.modules, rule.name if has_own_file else rule.entry.section
 
 

@@ -86,8 +86,8 @@ def test_a_rule_joins_the_users_list_under_the_same_heading():
     editor = Editor("## Conventions\n* Tabs\n\n## Setup\n", "n")
     editor.add(Entry("m-1", "Short names", "m"))
     assert editor.text == (
-        "## Conventions\n* Tabs\n<!-- kg section=convention -->\n"
-        "* Short names (stated)\n<!-- kg id=m-1 -->\n\n## Setup\n"
+        "## Conventions\n* Tabs\n\n<!-- kg section=convention -->\n\n"
+        "* Short names (stated)\n\n<!-- kg id=m-1 -->\n\n## Setup\n"
     )
 
 
@@ -120,7 +120,7 @@ def test_our_part_stops_at_twenty_lines_as_the_model_sees_it():
     editor = Editor("", "n")
     for number in range(18):
         editor.add(Entry(f"m-{number}", f"Rule {number}", "m"), "# m")
-    assert sum(not line.startswith("<!--") for line in editor.text.splitlines()) == 20
+    assert sum(line[:1] not in ("", "<") for line in editor.text.splitlines()) == 20
     with pytest.raises(NodeFull, match="already has 18 rules"):
         editor.add(Entry("m-x", "One more", "m"))
 
@@ -134,7 +134,7 @@ def test_a_bullet_typed_between_ours_and_its_comment_stays_the_users(mine):
 
     editor = Editor(node, "n")
     editor.replace(Entry("m-1", "New", "m"))
-    assert editor.text == f"# m\n\n- New (stated)\n<!-- kg id=m-1 -->\n{mine}"
+    assert editor.text == f"# m\n\n- New (stated)\n\n<!-- kg id=m-1 -->\n{mine}"
     editor = Editor(node, "n")
     editor.remove("m-1")
     assert editor.text == f"# m\n\n{mine}"

@@ -114,7 +114,7 @@ def test_update_admits_what_passes_the_gates_and_keeps_the_rest_for_review(repo)
     before = repo.json("update", "--dry-run")
     assert repo.git("status", "--porcelain") == "" and len(waiting(repo)) == 1
     assert "+- When changing `schema.sql`, check `orm/tables.py` too" in repo.run("update").output
-    assert repo.git("status", "--porcelain").split()[1::2] == ["db/CLAUDE.md", "orm/CLAUDE.md"]
+    assert repo.git("status", "--porcelain").split()[3::2] == ["db/CLAUDE.md", "orm/CLAUDE.md"]
     assert {each["id"] for each in waiting(repo)} == {each["id"] for each in before["candidates"]}
     assert lesson in repo.run("review").output
     assert "not admitted: together in 3 commits, and 4 are needed" in repo.run("review").output
@@ -146,7 +146,7 @@ def test_a_failure_common_to_several_modules_becomes_one_path_scoped_rule(repo):
     assert candidate["explanation"] == "seen 3 times in 3 sessions, most recently today"
     (rule,) = repo.json("admit", candidate["id"])["entries"]
     assert repo.git("status", "--porcelain", "-uall") == f"?? .claude/rules/{rule['id']}.md"
-    scope = '---\npaths:\n  - "src/api/**"\n  - "src/auth/**"\n  - "src/jobs/**"\n---\n'
+    scope = "---\npaths:\n  - src/api/**\n  - src/auth/**\n  - src/jobs/**\n---\n"
     assert repo.read(rule["path"]).startswith(scope)
     assert "database is locked" in rule["text"] and repo.json("update")["candidates"] == []
 

@@ -18,12 +18,12 @@ def repo(project):
 def test_a_rule_is_written_with_its_evidence_and_who_admitted_it(repo):
     commit = repo.git("rev-parse", "--short=7", "HEAD")
     saved = repo.json("remember", RULE, "--in", "src/auth/token.py", "--evidence", "HEAD")
-    assert (saved["status"], saved["path"], saved["line"]) == ("admitted", "src/auth/CLAUDE.md", 4)
+    assert (saved["status"], saved["path"], saved["line"]) == ("admitted", "src/auth/CLAUDE.md", 7)
     assert repo.read("src/auth/CLAUDE.md") == (
-        "# auth\n<!-- kg section=prohibition -->\n## Prohibitions\n"
-        f"- {RULE} ({commit})\n<!-- kg id={saved['id']} by=dev"
-        " anchor=src/auth/token.py@ca978112 -->\n"
-        "<!-- kg section=when-changing -->\n<!-- kg section=convention -->\n"
+        "# auth\n\n<!-- kg section=prohibition -->\n\n## Prohibitions\n\n"
+        f"- {RULE} ({commit})\n\n<!-- kg id={saved['id']} by=dev"
+        " anchor=src/auth/token.py@ca978112 -->\n\n"
+        "<!-- kg section=when-changing -->\n\n<!-- kg section=convention -->\n"
     )
 
 
@@ -74,10 +74,13 @@ def test_ignored_excluded_and_nested_folders_get_no_rule(repo):
 def test_a_rule_about_a_shipped_folder_is_kept_outside_it(repo, folder):
     repo.write(f"{folder}/a.xml", "")
     saved = repo.json("remember", RULE, "--in", folder)
-    assert (saved["path"], saved["module"]) == (f".claude/rules/{saved['id']}.md", folder)
-    assert repo.read(saved["path"]).startswith(f'---\npaths:\n  - "{folder}/**"\n---\n')
+    assert (saved["path"], saved["module"]) == (
+        f".claude/rules/{folder.replace('/', '--')}.md",
+        folder,
+    )
+    assert repo.read(saved["path"]).startswith(f"---\npaths:\n  - {folder}/**")
     repo.run("withdraw", saved["id"], "--reason", "No")
-    assert not repo.exists(saved["path"])
+    assert not any((repo.root / ".claude/rules").iterdir())
 
 
 def test_text_cannot_import_a_file_or_add_lines(repo):
@@ -104,7 +107,7 @@ def test_no_agents_file_is_hidden_and_pointers_are_written_through(
 ):
     repo.commit("Guide", existing)
     assert repo.json("remember", RULE, "--in", module)["path"] == expected
-    assert repo.git("status", "--porcelain").split()[1:] == [expected]
+    assert set(repo.git("status", "--porcelain").split()[1::2]) == {expected, ".gitattributes"}
 
 
 def test_a_link_is_kept_and_one_that_leaves_the_project_is_refused(repo, tmp_path):
@@ -166,11 +169,11 @@ def test_writers_at_the_same_time_lose_no_rule(repo):
     assert all(text in repo.read("CLAUDE.md") for text in texts)
 
 
-def test_a_path_scoped_file_has_no_empty_sections(project):
-    project.change("docs/index.md")
-    rule = project.json("remember", "Use semantic line breaks", "--in", "docs")
+def test_a_file_for_one_rule_has_no_empty_sections(project):
+    project.change("docs/index.md", "api/a.py")
+    rule = project.json("remember", "Use semantic line breaks", "--in", "docs", "--in", "api")
     assert project.read(rule["path"]).count("section=") == 1
     project.run("remember", "Never wrap lines", "--replaces", rule["id"])
-    assert "## Prohibitions\n- Never wrap lines" in project.read(rule["path"])
+    assert "## Prohibitions\n\n- Never wrap lines" in project.read(rule["path"])
     project.run("withdraw", rule["id"], "--reason", "Formatted now")
     assert not project.exists(rule["path"])
