@@ -9,8 +9,8 @@ from knowledge_graph.catalog import check_list, rule_index
 from knowledge_graph.core import index, journal
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.runtime import localfiles
-from knowledge_graph.runtime.knowledge.rules import INDEX_PATH, is_local
-from knowledge_graph.runtime.project import LAUNCHER, Project
+from knowledge_graph.runtime.knowledge.rules import INDEX_PATH, RULES_FOLDER, is_local
+from knowledge_graph.runtime.project import LAUNCHER, ROOT_MODULE, Project
 from knowledge_graph.runtime.text import tokens
 
 BUDGET = 500
@@ -22,7 +22,7 @@ _NODES = """
 SELECT nodes.path, nodes.module, summary,
     count(*) FILTER (WHERE section = 'prohibition') AS prohibitions, count(id) AS rules
 FROM nodes LEFT JOIN entries ON entries.path = nodes.path AND status = 'admitted'
-WHERE nodes.text > '' AND nodes.path NOT GLOB '.claude/*' AND nodes.path NOT GLOB '.agents/*'
+WHERE nodes.text > ''
 GROUP BY nodes.path HAVING rules > 0
 ORDER BY prohibitions = 0, length(nodes.path) - length(replace(nodes.path, '/', '')), nodes.path
 """
@@ -30,12 +30,20 @@ ORDER BY prohibitions = 0, length(nodes.path) - length(replace(nodes.path, '/', 
 
 def text(db: sqlite3.Connection) -> str:
     """Empty if there are no nodes."""
-    lines = [_line(row) for row in db.execute(_NODES) if not is_local(row["path"])]
+    lines = [_line(row) for row in db.execute(_NODES) if _is_listed(row["path"], row["module"])]
     if not lines:
         return ""
     shown = tokens.fitting(lines, BUDGET - tokens.estimate(_HEADING + _more(len(lines))))
     rest = _more(len(lines) - len(shown)) if shown != lines else ""
     return _HEADING + "".join(f"{line}\n" for line in sorted(shown)) + rest
+
+
+def _is_listed(path: str, module: str) -> bool:
+    """Not what is always loaded, nor a skill, nor what was written for another host."""
+    if path.startswith(f"{RULES_FOLDER}/"):
+        return module != ROOT_MODULE
+    is_guide = path.lower().endswith(("claude.md", "agents.md", "skill.md", ".rules.md"))
+    return is_guide and not is_local(path) and not path.startswith((".claude/", ".agents/"))
 
 
 def _more(count: int) -> str:

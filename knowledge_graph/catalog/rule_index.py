@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from knowledge_graph.core import index, memo
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.entries import local_files, nodes
+from knowledge_graph.entries import local_files, nodes, scopes
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.packs import layout, verified_files
 from knowledge_graph.runtime import localfiles
@@ -31,6 +31,8 @@ CREATE TABLE nodes (
 CREATE TABLE module_nodes (module TEXT NOT NULL, path TEXT NOT NULL, via TEXT NOT NULL);
 CREATE INDEX module_nodes_by_module ON module_nodes (module);
 CREATE INDEX module_nodes_by_via ON module_nodes (via);
+-- Rule files about only some files. All that their globs, one a line, match lies within `reach`.
+CREATE TABLE glob_nodes (path TEXT PRIMARY KEY, reach TEXT NOT NULL, globs TEXT NOT NULL);
 CREATE TABLE entries (
     id TEXT NOT NULL,
     digest TEXT NOT NULL,
@@ -60,6 +62,8 @@ class _Contents:
     text: str = ""
     problem: str = ""
     entries: list[tuple[Entry, str]] = field(default_factory=list)
+    globs: list[str] = field(default_factory=list)
+    home: str = ""
 
 
 def select(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Entry]:
@@ -126,9 +130,10 @@ def _replace(
         for path in changed.union(of_packs):
             db.execute("DELETE FROM nodes WHERE path = ?", (path,))
             db.execute("DELETE FROM module_nodes WHERE via = ?", (path,))
+            db.execute("DELETE FROM glob_nodes WHERE path = ?", (path,))
             db.execute("DELETE FROM entries WHERE path = ?", (path,))
         for path, contents in read.items():
-            _store(db, path, stamps[path], contents, nodes.module_of_node(path))
+            _store(db, path, stamps[path], contents, contents.home or nodes.module_of_node(path))
         # These have no stamp above, so they are read every time.
         for path, module in of_packs.items():
             stamp = localfiles.stamp(project.path(path))
@@ -142,7 +147,7 @@ def _replace(
 
 def _read(project: Project, path: str, others: dict[str, str]) -> _Contents:
     from knowledge_graph.documents import blocks
-    from knowledge_graph.entries import parser, scopes  # markdown-it loads slowly.
+    from knowledge_graph.entries import parser  # markdown-it loads slowly.
 
     is_local = rules.is_local(path)
     if is_local and local_files.is_foreign(project, path):
@@ -150,16 +155,20 @@ def _read(project: Project, path: str, others: dict[str, str]) -> _Contents:
     try:
         text = nodes.load(project, path).readable
         holder = path if is_local else nodes.followed(project, path, text)
-        modules = scopes.modules_of(path, text)
+        modules, globs = scopes.of_node(path, text)
     except UserError as error:
         return _Contents(problem=str(error))
     if nodes.is_blank(text):
         return _Contents()
     if holder != path and holder in others:
         return _Contents(holder, modules)
-    found, module = blocks.split(text), scopes.common_module(modules)
+    found, module = (
+        blocks.split(text),
+        scopes.common_module(modules or [nodes.module_of_node(path)]),
+    )
     entries = [(each.rule, each.source) for each in parser.rules_in(found, path, module)]
-    return _Contents(path, modules, parser.summary_of(found), text, entries=entries)
+    home = "" if is_local else scopes.home(path, text)
+    return _Contents(path, modules, parser.summary_of(found), text, "", entries, globs, home)
 
 
 def _read_of_pack(project: Project, db: sqlite3.Connection, path: str, module: str) -> _Contents:
@@ -182,6 +191,9 @@ def _store(db: sqlite3.Connection, path: str, stamp: str, contents: _Contents, m
         "INSERT INTO module_nodes VALUES (?, ?, ?)",
         [(module, contents.holder, path) for module in contents.modules],
     )
+    if contents.globs:
+        row = (path, scopes.reach(path, contents.globs), "\n".join(contents.globs))
+        db.execute("INSERT INTO glob_nodes VALUES (?, ?, ?)", row)
     db.executemany(
         "INSERT OR IGNORE INTO entries VALUES (:id, :digest, :kind, :status, :section, :origin,"
         " :text, :module, :path, :line, :evidence, :meta, :source)",

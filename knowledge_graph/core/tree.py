@@ -33,17 +33,21 @@ def with_extension(project: Project, extension: str) -> list[str]:
 
 
 def named(project: Project, names: Collection[str], under: Collection[str] = ()) -> list[str]:
-    """The files with one of `names` in any letter case, and all files in the folders `under`.
+    """The files with one of `names` in any letter case, and all files in folders named `under`.
 
     One that is ignored by name still counts, as hosts load it; one in an ignored folder does not.
     """
-    patterns = [f":(glob,icase)**/{name}" for name in names] + [f":(literal){f}" for f in under]
+    patterns = [f":(glob,icase)**/{name}" for name in names] + [f":(glob)**/{f}/**" for f in under]
     lowered = {name.lower() for name in names}
-    folders = tuple(f"{folder}/" for folder in under)
+    folders = [f"/{folder}/" for folder in under]
+
+    def fits(path: str) -> bool:
+        return path.rpartition("/")[2].lower() in lowered or any(f in f"/{path}" for f in folders)
+
     return _selected(
         project,
         [*(f"--exclude=!{name}" for name in names), "--", *patterns],
-        lambda path: path.rpartition("/")[2].lower() in lowered or path.startswith(folders),
+        fits,
     )
 
 

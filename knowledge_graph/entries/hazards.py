@@ -95,7 +95,11 @@ class _Place:
 
     def is_named_in(self, text: str) -> bool:
         starts = (self.top, "**/")
-        words = {word.removeprefix("./").lstrip("/") for word in _WORD.findall(text)} if self.below else set()
+        words = (
+            {word.removeprefix("./").lstrip("/") for word in _WORD.findall(text)}
+            if self.below
+            else set()
+        )
         return any(self.is_taken_by(word) for word in words if word.lower().startswith(starts))
 
 

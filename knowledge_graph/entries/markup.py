@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from knowledge_graph.entries.model import Entry, Section
+from knowledge_graph.runtime.knowledge import comments
 
 TITLES: dict[Section, str] = {
     "prohibition": "Prohibitions",
@@ -22,8 +23,6 @@ VACANCY = "<!-- kg vacant -->"
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
 
-_COMMENT = re.compile(r"\s*<!--\s*kg\s(.*)-->\s*")
-_FIELD = re.compile(r'(?<!\S)([a-z][\w-]*)=("(?:[^"\\]|\\.)*"|\S*)')
 _BARE_VALUE = re.compile(r"[\w.,:/@#+-]+")
 _CITATION = re.compile(r" \((stated|observed|[0-9a-f]{7,40}(?:, ?[0-9a-f]{7,40})*)\)$")
 
@@ -34,8 +33,7 @@ def comment(fields: Mapping[str, str]) -> str:
 
 def comment_fields(line: str) -> dict[str, str]:
     """The keys and values of one of our comments; none for any other line."""
-    found = _COMMENT.fullmatch(line)
-    return {key: _unquoted(value) for key, value in _FIELD.findall(found[1])} if found else {}
+    return comments.fields(line)
 
 
 def rule_lines(rule: Entry, bullet: str = "-") -> list[str]:
@@ -75,10 +73,3 @@ def _quoted(value: str) -> str:
         return value
     # Still a JSON string, but with nothing in it that could end the comment.
     return json.dumps(value, ensure_ascii=False).replace("--", r"-\u002d").replace(">", r"\u003e")
-
-
-def _unquoted(value: str) -> str:
-    try:
-        return str(json.loads(value)) if value.startswith('"') else value
-    except ValueError:
-        return value.strip('"')  # Typed by hand, such as "\d+".

@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from knowledge_graph.core import files, tree
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import markup
+from knowledge_graph.entries import markup, scopes
 from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import (
     GUIDE_BEGIN,
@@ -20,6 +22,7 @@ from knowledge_graph.runtime.knowledge.rules import (
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage, module_of
 
 _ROOT_ALTERNATIVE = ".claude/CLAUDE.md"
+_ENDINGS = (".md", ".mdc", ".cursorrules")
 _FRAME = re.compile(r"$|#|<!-- kg |---$|paths:$|  - \S+\*\"?$")
 
 
@@ -31,9 +34,9 @@ class Node:
 
 
 def paths(project: Project) -> list[str]:
-    """Every node, and the rule files in `.claude/rules/`."""
-    found = tree.named(project, NODE_NAMES, under=[RULES_FOLDER])
-    return [path for path in found if path.lower().endswith(".md") and path != INDEX_PATH]
+    """Every node: the guides of folders, and the rule files of each host."""
+    found = {*tree.named(project, NODE_NAMES, node_files.RULE_FOLDERS), *_lying_apart(project)}
+    return sorted(path for path in found if path.lower().endswith(_ENDINGS) and path != INDEX_PATH)
 
 
 def module_of_node(path: str) -> str:
@@ -60,11 +63,14 @@ def load(project: Project, path: str) -> files.TextFile:
 def nearest(project: Project, path: str, names: tuple[str, ...] = NODE_NAMES) -> Node | None:
     """The node of a file or folder, or else the nearest above it. A pointer is followed."""
     inside = resolve(project, path)
-    if inside.startswith(f"{RULES_FOLDER}/") and os.path.isfile(project.path(inside)):
-        return Node(inside, ROOT_MODULE, load(project, inside).readable)
+    if node_files.rule_folder(inside) and os.path.isfile(project.path(inside)):
+        text = load(project, inside).readable
+        return Node(inside, scopes.home(inside, text), text)
     excluded = tree.excluder(project)
+    apart = _apart_by_module(project) if "CLAUDE.md" in names else {}
     for module in lineage(inside):
         here = [] if excluded(f"{module}/") else in_module(project, module, names)
+        here += apart.get(module, [])
         # A node that was asked for by name goes before the others in its folder.
         for found in sorted(here, key=lambda each: each != inside):
             if node := _read(project, found, module):
@@ -92,8 +98,9 @@ def followed(project: Project, path: str, text: str) -> str:
     """The file that holds a node's text: itself, or the one it links or only points to."""
     real = resolve(project, path)
     module, name = module_of(path), path.rpartition("/")[2].upper()
-    other = {"CLAUDE.MD": "AGENTS.md", "AGENTS.MD": "CLAUDE.md"}.get(name)
-    if real != path or not other or other.lower() not in text.lower():
+    named = (each for each in ("AGENTS.md", "CLAUDE.md") if each.lower() in text.lower())
+    other = next((each for each in named if each.upper() != name), None)
+    if real != path or not other:
         return real
     from knowledge_graph.documents import blocks
     from knowledge_graph.entries import parser  # markdown-it loads slowly.
@@ -111,6 +118,28 @@ def is_blank(text: str) -> bool:
     if markup.VACANCY in left and "<!-- kg id=" not in left:
         return all(_FRAME.match(line) for line in left.split("\n"))
     return not left.strip()
+
+
+def _lying_apart(project: Project) -> list[str]:
+    """The files in `.claude/rules/`, which Claude Code loads even where git ignores them."""
+    folder, excluded = Path(project.path(RULES_FOLDER)), tree.excluder(project)
+    if project.relative(RULES_FOLDER) != RULES_FOLDER:
+        return []
+    found = (file.relative_to(project.root).as_posix() for file in folder.rglob("*.md"))
+    return sorted(path for path in found if path != INDEX_PATH and not excluded(path))
+
+
+def _apart_by_module(project: Project) -> dict[str, list[str]]:
+    """A module's own node comes before files that it shares with other modules."""
+    about = {}
+    for path in _lying_apart(project):
+        with suppress(UserError):  # The index reports it.
+            about[path] = scopes.modules_of(path, load(project, path).readable)
+    found: dict[str, list[str]] = {}
+    for path in sorted(about, key=lambda each: len(about[each])):
+        for module in about[path]:
+            found.setdefault(module, []).append(path)
+    return found
 
 
 def _read(project: Project, path: str, module: str) -> Node | None:

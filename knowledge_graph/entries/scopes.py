@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from knowledge_graph.documents import frontmatter
-from knowledge_graph.entries import nodes
 from knowledge_graph.runtime import globs
 from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import is_local
@@ -30,7 +29,8 @@ class Scope(NamedTuple):
 
 
 def of_node(path: str, text: str) -> Scope:
-    owner, folder = nodes.module_of_node(path), node_files.rule_folder(path)
+    owner = ROOT_MODULE if is_local(path) else node_files.owner(path)
+    folder = "" if is_local(path) else node_files.rule_folder(path)
     if not (folder or is_local(path)):
         return Scope([owner], [])
     front = frontmatter.split_as_hosts(text)[0]
@@ -50,6 +50,20 @@ def of_node(path: str, text: str) -> Scope:
 def modules_of(path: str, text: str) -> list[str]:
     """The modules that a node is about: its own, or those that a rule file names in whole."""
     return of_node(path, text).modules
+
+
+def home(path: str, text: str) -> str:
+    """The one module that a node is listed under."""
+    scope = of_node(path, text)
+    if len(scope.modules) == 1 and not scope.globs:
+        return scope.modules[0]
+    return ROOT_MODULE if is_local(path) else node_files.owner(path)
+
+
+def reach(path: str, patterns: Sequence[str]) -> str:
+    """The nearest folder, or the one file, that holds all that a node's globs match."""
+    bases = [globs.base(pattern) for pattern in patterns if not pattern.startswith("!")]
+    return common_module([posixpath.normpath(f"{node_files.owner(path)}/{b}") for b in bases])
 
 
 def common_module(modules: Sequence[str]) -> str:
@@ -81,7 +95,8 @@ def _sorted_out(owner: str, patterns: list[str]) -> Scope:
         if pattern in _EVERYTHING:
             modules.add(owner)
         elif folder := _WHOLE_FOLDER.fullmatch(pattern):
-            modules.add(nodes.inside(owner, re.sub(r"\\(.)", r"\1", folder[1]).lstrip("/")))
+            named = re.sub(r"\\(.)", r"\1", folder[1]).lstrip("/")
+            modules.add(posixpath.normpath(f"{owner}/{named}"))
         else:
             partial.append(pattern)
     return Scope(sorted(modules), partial)

@@ -59,4 +59,4 @@ def _modules(text: str, path: str) -> list[str]:
 
     listed = front.partition("paths:")[2].replace("\\\\", "\\").replace(",", "\n").splitlines()
     patterns = [each.strip().removeprefix("- ").strip("[]'\" ") for each in listed]
-    return [globs.base(each) for each in patterns if each == "*" or each.endswith("/**")]
+    return [globs.base(each) for each in patterns if each == "*" or each.endswith(("/**", "/**/*"))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from knowledge_graph.runtime import localfiles, lookup
-from knowledge_graph.runtime.knowledge import links
+from knowledge_graph.runtime.knowledge import links, node_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 PART_NAME = "entries"
 STALENESS_PART = "staleness"
-NODE_NAMES = ("CLAUDE.md", "AGENTS.md", "SKILL.md")
+NODE_NAMES = node_files.NAMES
 RULES_FOLDER = ".claude/rules"
 INDEX_PATH = ".claude/rules/knowledge-index.md"
 WITHDRAWN_FOLDER = ".knowledge/withdrawn"
@@ -64,6 +64,11 @@ def of_modules(project: Project, db: Connection, modules: Iterable[str]) -> list
     return _rules(project, db, _OF_MODULE, modules)
 
 
+def of_nodes(project: Project, db: Connection, nodes: Iterable[str]) -> list[Rule]:
+    """The rules that stand in these files."""
+    return _rules(project, db, "e.path = ?", nodes)
+
+
 def with_ids(project: Project, db: Connection, ids: Iterable[str]) -> list[Rule]:
     """Those of the rules that are still admitted, as they now read."""
     return _rules(project, db, "e.id = ?", ids)
@@ -91,10 +96,18 @@ def nodes_of(db: Connection, module: str) -> list[str]:
     return [row[0] for row in db.execute(query, (module,))]
 
 
+def glob_nodes(db: Connection) -> list[tuple[str, str, list[str]]]:
+    """Each node that is about only some files, with the path that holds them and its globs."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'glob_nodes'").fetchone():
+        return []  # An older release built this index.
+    rows = db.execute("SELECT path, reach, globs FROM glob_nodes ORDER BY path")
+    return [(path, reach, globs.split("\n")) for path, reach, globs in rows]
+
+
 def claude_loads(project: Project, node: str) -> bool:
     """Whether Claude Code loads this node by itself when a file in its module is read."""
     folder, _, name = node.rpartition("/")
-    if name == "CLAUDE.md" or node.startswith(RULES_FOLDER + "/"):
+    if name in ("CLAUDE.md", "CLAUDE.local.md") or node_files.rule_folder(node) == RULES_FOLDER:
         return True
     if name != "AGENTS.md":
         return False
