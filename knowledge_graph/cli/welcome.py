@@ -147,6 +147,8 @@ def _warnings(report: Report) -> list[str]:
         warnings.append(f"git ignores {_listed(nodes)}; teammates will not get those rules.")
     if report["left_out"] and report["changes"]:
         warnings.append(f"git tracks {_listed(report['left_out'])}, so we are not set up there.")
+    if report["packed"] and report["changes"]:
+        warnings.append(f"npm would pack {_listed(report['packed'])}; add them to .npmignore.")
     if report["paused"]:
         warnings.append("this project is paused until `kg resume`.")
     return warnings

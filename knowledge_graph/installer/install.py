@@ -10,6 +10,7 @@ from pathlib import Path
 from knowledge_graph.core import changes, config
 from knowledge_graph.core.changes import Change
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.entries import hazards
 from knowledge_graph.installer import (
     local,
     machine,
@@ -23,7 +24,7 @@ from knowledge_graph.installer import (
 )
 from knowledge_graph.installer.rewriting import with_ours, without_ours
 from knowledge_graph.installer.wiring import Setup, Target
-from knowledge_graph.runtime import git
+from knowledge_graph.runtime import git, localfiles
 from knowledge_graph.runtime.knowledge.rules import INDEX_PATH
 from knowledge_graph.runtime.project import LAUNCHER, ROOT_MODULE, Project, lineage, module_of
 from knowledge_graph.sessions import switch
@@ -118,7 +119,19 @@ def ignored_by_git(project: Project) -> list[str]:
     shared = [target.path for target in wiring.targets(project, setup) if target.tracked]
     if setup.is_local:
         return []
-    return git.ask(project.root, "check-ignore", "--", *shared).splitlines()
+    ignored = git.ask(project.root, "check-ignore", "--", *shared).splitlines()
+    return [path for path in ignored if os.path.lexists(project.path(path))]
+
+
+def packed_by_npm(project: Project) -> list[str]:
+    """The local files that `npm pack` would take, as it does not read git's `info/exclude`."""
+    if not hazards.npm_packs_everything(project):
+        return []
+    from pathspec import GitIgnoreSpec  # Slow to import.
+
+    name = ".npmignore" if os.path.exists(project.path(".npmignore")) else ".gitignore"
+    rules = GitIgnoreSpec.from_lines(localfiles.read_text(project.path(name)).splitlines())
+    return [path for path in (wiring.LOCAL_SETTINGS, INDEX_PATH) if not rules.match_file(path)]
 
 
 def left_out(project: Project) -> list[str]:

@@ -17,7 +17,7 @@ def is_on(project: Project) -> bool:
 
 def narrowed(project: Project, targets: list[Target]) -> list[Target]:
     """`targets` less what git tracks or only teammates need, and the means to hide the rest."""
-    skipped = {SETTINGS, ".gitignore", *tracked(project, targets)}
+    skipped = {SETTINGS, ".gitignore", ".npmignore", *tracked(project, targets)}
     kept = [each for each in targets if each.path not in skipped and not is_guide(each.path)]
     hidden = sorted({INDEX_PATH, LOCAL_SETTINGS, *(_real(project, each.path) for each in kept)})
     path = _exclude_file(project)

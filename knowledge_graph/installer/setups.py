@@ -1,14 +1,16 @@
 """What kind of install a project gets: for which hosts, and whether teammates see it."""
 
 import os
+import shutil
 from collections.abc import Iterable
 
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.installer import local, originals, rewriting, wiring
+from knowledge_graph.installer import codex_trust, local, originals, rewriting, wiring
 from knowledge_graph.installer.wiring import HOSTS, Setup
 from knowledge_graph.runtime.project import LAUNCHER, Project
 
 _DEFAULT_HOSTS = {"claude", "codex"}
+_SIGNS_OF_CODEX = (".codex", ".agents", "AGENTS.override.md")
 _SIGNS_OF_USE = {"cursor": (".cursor", ".cursorrules"), "opencode": (".opencode", *wiring.OPENCODE)}
 
 
@@ -22,6 +24,16 @@ def chosen(project: Project, hosts: Iterable[str] = (), is_local: bool | None = 
     is_local = local.is_on(project) if is_local is None else is_local
     wanted = tuple(host for host in HOSTS if host in asked | present)
     return Setup(wanted, is_local)
+
+
+def to_offer(project: Project) -> list[str]:
+    """The hosts to suggest at a first install that would otherwise wire Codex for nobody."""
+    if _installed_hosts(project) or originals.load(project).hosts:
+        return []
+    has_signs = any(os.path.exists(project.path(name)) for name in _SIGNS_OF_CODEX)
+    if has_signs or codex_trust.is_used() or shutil.which("codex"):
+        return []
+    return ["claude", *sorted(_hosts_in_use(project))]
 
 
 def everything(project: Project) -> Setup:

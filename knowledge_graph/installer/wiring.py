@@ -1,6 +1,7 @@
 """Which files an install touches, and what goes into each."""
 
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Callable
@@ -10,13 +11,16 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from knowledge_graph import BUNDLE
+from knowledge_graph.core import tree
 from knowledge_graph.core.files import TextFile
 from knowledge_graph.documents import frontmatter
+from knowledge_graph.entries import generated, nodes
 from knowledge_graph.installer.json_merge import Hook, Hooks, JsonMerge, Names, Server
-from knowledge_graph.installer.text_merge import Block, WholeFile
+from knowledge_graph.installer.text_merge import Block, WholeFile, Withheld
 from knowledge_graph.installer.toml_merge import TomlMerge
+from knowledge_graph.runtime import git, localfiles
 from knowledge_graph.runtime.knowledge.rules import GUIDE_BEGIN, GUIDE_END, INDEX_PATH
-from knowledge_graph.runtime.project import DATA_FOLDER, LAUNCHER, Project
+from knowledge_graph.runtime.project import DATA_FOLDER, LAUNCHER, Project, lineage
 
 SERVER = "knowledge-graph"
 SKILL_FOLDER = ".claude/skills/knowledge-graph"
@@ -25,6 +29,8 @@ SETTINGS = ".claude/settings.json"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 CODEX_HOOKS = ".codex/hooks.json"
 OPENCODE = ("opencode.json", "opencode.jsonc")
+
+_BEGIN, _END = "# knowledge-graph begin", "# knowledge-graph end"
 
 
 class Merge(Protocol):
@@ -114,11 +120,12 @@ def _claude(project: Project, setup: Setup) -> list[Target]:
 def _codex(project: Project, setup: Setup) -> list[Target]:
     wiring = _wiring()["codex"]
     fields = server_command() | wiring["server"]
+    defaults = dict(wiring["defaults"])
+    if _has_claude_md_alone(project):
+        defaults["project_doc_fallback_filenames"] = ["CLAUDE.md"]
     return [
         *_skill(CODEX_SKILL_FOLDER, _for_codex),
-        Target(
-            ".codex/config.toml", TomlMerge(("mcp_servers", SERVER), fields, wiring["defaults"])
-        ),
+        Target(".codex/config.toml", TomlMerge(("mcp_servers", SERVER), fields, defaults)),
         Target(CODEX_HOOKS, JsonMerge([Hooks(hooks("codex", handler("codex")))])),
     ]
 
@@ -150,23 +157,59 @@ def _shared(project: Project) -> list[Target]:
     ignored = f"{DATA_FOLDER}/\n{LOCAL_SETTINGS}\n{INDEX_PATH}\n"
     # A shell cannot run a script that git checked out with CRLF endings.
     line_endings = WholeFile("scripts/kg text eol=lf\n", "scripts/kg")
-    return [
+    found = [
         launcher(),
         Target(f"{SKILL_FOLDER}/.gitattributes", line_endings),
-        Target(".gitignore", Block("# knowledge-graph begin", ignored, "# knowledge-graph end")),
+        Target(".gitignore", Block(_BEGIN, ignored + _exceptions(project), _END)),
         _agents_guide(project),
     ]
+    if os.path.isfile(project.path(".npmignore")):  # npm then reads no .gitignore beside it.
+        unpacked = f"{ignored}{SKILL_FOLDER}/\n{CODEX_SKILL_FOLDER}/\n"
+        found.append(Target(".npmignore", Block(_BEGIN, unpacked, _END)))
+    return found
+
+
+def _exceptions(project: Project) -> str:
+    """Lines that let git take our skill's folder, with the launcher, and nothing of the user's."""
+    present = localfiles.read_text(project.path(".gitignore")).partition(_BEGIN)[2]
+    lines = present.partition(_END)[0].splitlines()
+    if earlier := [f"{line}\n" for line in lines if line.startswith(("!", "/"))]:
+        return "".join(earlier)
+    above = lineage(SKILL_FOLDER)[-2:0:-1]
+    asked = [f"{folder}/" for folder in above]
+    told = git.ask(project.root, "check-ignore", "-v", "--no-index", "--", *asked, LAUNCHER)
+    # A local install's own lines are about to go.
+    matches = (line for line in told.splitlines() if not re.search(r":\d+:!|exclude:\d+:/", line))
+    ignored = [line.rpartition("\t")[2].rstrip("/") for line in matches]
+    if LAUNCHER not in ignored or tree.is_ignored(project, ""):
+        return ""
+    opened = "".join(f"!/{folder}/\n/{folder}/*\n" for folder in above if folder in ignored)
+    return f"{opened}!/{SKILL_FOLDER}/\n!/{SKILL_FOLDER}/**\n"
 
 
 def _agents_guide(project: Project) -> Target:
-    # A second spelling beside `agents.md` could not be checked out on macOS or Windows.
-    names = sorted(filter(is_guide, os.listdir(project.root)))
-    name = names[0] if names else "AGENTS.md"
+    name = _guide_name(project)
     body = _bundled("templates/agents-block.md")
     node = Path(project.root, "CLAUDE.md")
     if node.is_file() and node.resolve() != Path(project.root, name).resolve():
         body += "Read `CLAUDE.md` too: it holds instructions for the whole project.\n"
-    return Target(name, Block(GUIDE_BEGIN, body, GUIDE_END))
+    block = Block(GUIDE_BEGIN, f"\n{body}\n", GUIDE_END)
+    is_generated = generated.is_guide(project, name, localfiles.read_text(project.path(name)))
+    return Target(name, Withheld(block) if is_generated or _has_claude_md_alone(project) else block)
+
+
+def _guide_name(project: Project) -> str:
+    # A second spelling beside `agents.md` could not be checked out on macOS or Windows.
+    return min(filter(is_guide, os.listdir(project.root)), default="AGENTS.md")
+
+
+def _has_claude_md_alone(project: Project) -> bool:
+    """Other hosts then fall back on it, until there is an AGENTS.md."""
+    claude, agents = (Path(project.root, name) for name in ("CLAUDE.md", _guide_name(project)))
+    if not claude.is_file() or claude.is_symlink() or agents.is_symlink():
+        return False
+    is_imported = "@AGENTS.md" in localfiles.read_text(str(claude))
+    return not is_imported and nodes.is_blank(localfiles.read_text(str(agents)))
 
 
 def _skill(folder: str, adapt: Callable[[str], str] = str) -> list[Target]:

@@ -23,6 +23,7 @@ _PLAIN_OUTPUT = (
     "color.ui=false",
     "core.quotePath=false",
     "core.fsmonitor=false",
+    "diff.autoRefreshIndex=false",  # It would take the index's lock from under the user's git.
     "diff.noprefix=false",
     "diff.mnemonicPrefix=false",
     "i18n.logOutputEncoding=UTF-8",

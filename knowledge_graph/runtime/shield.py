@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 # Bare, so that editors and prompts do not take it for a checkout.
 _CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"
+# With the data folder go the other files that an install keeps out of git.
+_LOCAL_FILES = (
+    ".knowledge-graph/\n**/.claude/settings.local.json\n**/.claude/rules/knowledge-index.md"
+)
 
 
 def put_up(data: str, git_folder: str, name: str) -> None:
@@ -63,7 +67,7 @@ def _exclude(git_folder: str, name: str) -> None:
 
 def _forms(name: str) -> Iterator[bytes]:
     """Our lines for a file that ends with a line break, and for one that does not."""
-    lines = os.fsencode(f"# knowledge-graph: local data of {name!r}\n.knowledge-graph/")
+    lines = os.fsencode(f"# knowledge-graph: local data of {name!r}\n{_LOCAL_FILES}")
     yield lines + b"\n"
     yield b"\n" + lines
 

@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 import click
@@ -20,9 +21,24 @@ def _link_only(context: click.Context, _: click.Parameter, wanted: bool) -> None
 
 
 def _hosts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    return _host_names(",".join(given), option, context)
+
+
+def _host_names(
+    text: str, option: click.Parameter | None = None, context: click.Context | None = None
+) -> list[str]:
     choice = click.Choice(list(wiring.HOSTS), case_sensitive=False)
-    names = items_in(",".join(given))
-    return [choice.convert(name, option, context) for name in names]
+    return [choice.convert(name, option, context) for name in items_in(text.replace(" ", ","))]
+
+
+def _asked_for(project: Project) -> list[str]:
+    """Only a person at a terminal is asked, and the install's record keeps the answer."""
+    is_watched = sys.stdin.isatty() and sys.stdout.isatty()
+    if not (offered := setups.to_offer(project) if is_watched else []):
+        return []
+    question = f"Which agents does your team use ({', '.join(wiring.HOSTS)})?"
+    names: list[str] = click.prompt(question, ", ".join(offered), value_proc=_host_names, err=True)
+    return names
 
 
 @click.command("install")
@@ -71,6 +87,7 @@ def command(
       kg install ~/code/shop --init
     """
     chosen = chosen_project(folder or project)
+    hosts = hosts or ([] if dry_run else _asked_for(chosen))
     setup = setups.chosen(chosen, hosts, local)
     if init and setup.is_local:
         raise click.UsageError("--init writes nodes, which git would see; leave it or --local out.")
@@ -94,6 +111,7 @@ def command(
         "transcripts": switch.is_on(chosen),
         "ignored": install.ignored_by_git(chosen),
         "left_out": install.left_out(chosen),
+        "packed": install.packed_by_npm(chosen),
         "limits": requirements.limits(chosen),
     }
     return report | _first_look(chosen, init)
