@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from knowledge_graph.runtime import events, localfiles
-from knowledge_graph.runtime.project import ROOT_MODULE, lineage, module_of
+from knowledge_graph.runtime.project import ROOT_MODULE, lineage
 
 from . import facts
 from .facts import text_at
@@ -94,15 +94,19 @@ class Facts(facts.Facts):
         return claude_settings.is_excluded(self._excludes, project.path(node))
 
     def host_loads(self, project: Project, node: str) -> bool:
-        from knowledge_graph.runtime.knowledge import rules
+        from knowledge_graph.runtime.knowledge import node_files, rules
 
         if not rules.claude_loads(project, node):
             return False
         # Those at and above the folder that it starts in are loaded then; those beside it, never.
         start = project.relative(os.environ.get("CLAUDE_PROJECT_DIR", project.root)) or ROOT_MODULE
-        if module_of(node) in lineage(start):
+        owner = node_files.owner(node)
+        head = (
+            localfiles.read(project.path(node), first=4096) if node_files.rule_folder(node) else b""
+        )
+        if owner in lineage(start) and b"\npaths:" not in head:
             return True
-        if start not in lineage(module_of(node)):
+        if start not in lineage(owner):
             return False
         if self.command:
             from . import claude_views

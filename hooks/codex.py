@@ -2,7 +2,8 @@
 
 import os
 
-from knowledge_graph.runtime.project import Project, below
+from knowledge_graph.runtime import localfiles
+from knowledge_graph.runtime.project import ROOT_MODULE, Project, below, lineage, module_of
 
 from . import facts, rollout
 from .facts import text_at
@@ -12,6 +13,7 @@ _PATCHER = "apply_patch"
 _ASKERS = ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "which")
 # The first of these in a folder is the one that Codex loads.
 _NODE_NAMES = ("AGENTS.override.md", "AGENTS.md")
+_GUIDE_BYTES = 32_768  # for all of them together
 
 
 class Facts(facts.Facts):
@@ -64,15 +66,38 @@ class Facts(facts.Facts):
         return rollout.text(self.transcript)
 
     def host_loads(self, project: Project, node: str) -> bool:
-        """Only at its start, and only from the root down to the folder that it starts in."""
-        folder = os.path.dirname(project.path(node))
-        loaded = next(filter(os.path.isfile, (os.path.join(folder, n) for n in _NODE_NAMES)), "")
+        room = self._room_for(project, node)
+        return bool(room) and os.path.getsize(project.path(node)) <= room
+
+    def lines_loaded(self, project: Project, node: str) -> int:
+        return localfiles.read(project.path(node), first=self._room_for(project, node)).count(b"\n")
+
+    def _room_for(self, project: Project, node: str) -> int:
+        """It loads only at its start, from the root down to where it starts, and so many bytes."""
+        if os.path.isabs(node):
+            return 0
+        module = module_of(node)
+        loaded = _guide_in(project, module)
         if not loaded or os.path.realpath(loaded) != os.path.realpath(project.path(node)):
-            return False
-        if folder == project.root:
-            return True
-        start = rollout.start_folder(self.transcript) or project.root
-        return below(folder, os.path.realpath(start)) is not None
+            return 0
+        if module != ROOT_MODULE:
+            start = rollout.start_folder(self.transcript) or project.root
+            if below(project.path(module), os.path.realpath(start)) is None:
+                return 0
+        above = filter(None, (_guide_in(project, each) for each in lineage(module)[1:]))
+        return max(0, _GUIDE_BYTES - sum(map(os.path.getsize, above)))
+
+
+def _guide_in(project: Project, module: str) -> str:
+    for name in (*_NODE_NAMES, "CLAUDE.md"):
+        if os.path.isfile(path := project.path(f"{module}/{name}")):
+            return path if name in _NODE_NAMES or _falls_back(project) else ""
+    return ""
+
+
+def _falls_back(project: Project) -> bool:
+    lines = localfiles.read(project.path(".codex/config.toml")).splitlines()
+    return any(line.startswith(b"project_doc_fallback") and b"CLAUDE.md" in line for line in lines)
 
 
 def _ends_in_question(line: str) -> bool:

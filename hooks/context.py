@@ -72,7 +72,8 @@ class Context:
 
         It lacks none from a node that the user told the host to leave out.
         """
-        is_new = rule_key(rule) not in self.seen and ("node", rule.path) not in self.seen
+        keys = (rule_key(rule), ("node", rule.path), ("known", rule.id))
+        is_new = not any(key in self.seen for key in keys)
         return is_new and not self.facts.host_excludes(self.project, rule.path)
 
     def reply(self) -> str:

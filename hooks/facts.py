@@ -101,6 +101,10 @@ class Facts:
         """Whether the host gives the agent this node, which is in or above a touched module."""
         raise NotImplementedError
 
+    def lines_loaded(self, project: Project, node: str) -> int:
+        """How many lines the host gives of a node that it cuts short; 0 for any other."""
+        return 0
+
     def reply(self, text: str, notice: str, refusal: str) -> str:
         """What to print so that `text` reaches the model, `notice` the user, and `refusal` blocks.
 

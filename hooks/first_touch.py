@@ -8,10 +8,9 @@ from knowledge_graph.runtime import events, filekinds, lookup
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.prediction import predict, predict_evidence
 from knowledge_graph.runtime.project import ROOT_MODULE, lineage, module_of
-from knowledge_graph.runtime.text import tokens
 from knowledge_graph.runtime.text.sections import Section
 
-from . import rule_files, rule_lists
+from . import glob_rules, host_loads, rule_files, rule_lists
 from .context import rule_key
 
 TYPE_CHECKING = False
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 BUDGET = 300
 _MAX_RELATED = 3
 _MAX_COMPANIONS = 3
-_PROSE_TOKENS = 120
 _RECENT_BYTES = 32_000
 # Unasked, a guess has to be right four times out of five on average.
 _SURE = 0.75
@@ -50,9 +48,11 @@ def speak(context: Context, touches: list[Touch]) -> None:
     else:
         parts = _on_another_file(context, checkout, db, touched)
     rule_lists.say(context, parts, BUDGET, (paths or touched)[0])
+    glob_rules.give(context, checkout, db, touched)
     # A module is settled once no rule waits for one of its files, and then costs no look-up.
     modules = dict.fromkeys(map(module_of, touched))
     settled = [module for module in modules if not _mined(context, checkout, db, module)]
+    settled = [module for module in settled if not glob_rules.wait_in(context, db, module)]
     context.seen.claim([("module", module) for module in settled])
     db.close()
 
@@ -61,7 +61,7 @@ def _on_entering(
     context: Context, checkout: Project, db: Connection, paths: list[str]
 ) -> list[Section]:
     above = list(dict.fromkeys(module for path in paths for module in lineage(module_of(path))))
-    nodes = _unloaded_nodes(context, checkout, db, above)
+    nodes = host_loads.unloaded(context, checkout, db, above)
     likely = predict.predict(checkout, db, paths, only_confident=True)
     subject = paths[0] if len(paths) == 1 else "these files"
 
@@ -112,17 +112,6 @@ def _is_about(checkout: Project, rule: Rule, paths: list[str]) -> bool:
     return not files or not files.isdisjoint(paths)
 
 
-def _unloaded_nodes(
-    context: Context, checkout: Project, db: Connection, modules: list[str]
-) -> dict[str, list[str]]:
-    """For each module that has nodes, those that the agent does not get from the host."""
-    nodes = {module: found for module in modules if (found := rules.nodes_of(db, module))}
-    # The host reports its own loads only after the turn, which is too late to wait for.
-    keys = [("node", node) for found in nodes.values() for node in found]
-    context.seen.claim(key for key in keys if context.facts.host_loads(checkout, key[1]))
-    return {m: [n for n in found if ("node", n) not in context.seen] for m, found in nodes.items()}
-
-
 def _related(
     checkout: Project,
     db: Connection,
@@ -161,12 +150,10 @@ def _other_rules(context: Context, nearest: str, found: dict[str, list[Rule]]) -
     long_prose: list[Rule] = []
     for module, its_rules in found.items():
         new = [rule for rule in its_rules if rule.section != "prohibition" and context.lacks(rule)]
-        prose = [rule for rule in new if rule.origin == "prose"]
-        is_long = tokens.estimate("".join(rule.text for rule in prose)) > _PROSE_TOKENS
-        if is_long:
-            long_prose += prose
+        short, long = rule_lists.apart_from_long_prose(new)
+        long_prose += long
         if module == nearest:
-            quoted = [rule for rule in new if not (is_long and rule.origin == "prose")]
+            quoted = short
         else:  # No host loads these, and there is no file to point to.
             quoted += [rule for rule in new if rules.is_local(rule.path)]
     unread = context.seen.claim(("pointer", rule.path) for rule in long_prose)

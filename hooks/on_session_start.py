@@ -8,7 +8,7 @@ from knowledge_graph.runtime.session import brief
 from knowledge_graph.runtime.text import sections
 from knowledge_graph.runtime.upkeep import background, interpreter
 
-from . import local_rules, rule_lists
+from . import local_rules, root_rules, rule_lists
 from .context import Context
 
 
@@ -17,6 +17,7 @@ def handle(context: Context) -> None:
         context.notices.append(problem)
     try:
         _give_brief(context)
+        root_rules.give(context)
         local_rules.give(context)
     finally:
         # Also when the index was too damaged to read, since a refresh is what repairs it.

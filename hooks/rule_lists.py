@@ -6,6 +6,7 @@ from knowledge_graph.runtime.text import sections, tokens
 from .context import Context, rule_key
 
 _RULE_TOKENS = 70
+_PROSE_TOKENS = 120
 
 
 class RuleList(sections.Section):
@@ -13,6 +14,14 @@ class RuleList(sections.Section):
         lines = [f"{tokens.shorten(r.text, _RULE_TOKENS)} {source(r)}" for r in rules]
         super().__init__(title, lines, share)
         self.rules = rules
+
+
+def apart_from_long_prose(rules: list[Rule]) -> tuple[list[Rule], list[Rule]]:
+    """Those to quote, and the user's own text if there is too much of it for that."""
+    prose = [rule for rule in rules if rule.origin == "prose"]
+    if tokens.estimate("".join(rule.text for rule in prose)) <= _PROSE_TOKENS:
+        return rules, []
+    return [rule for rule in rules if rule.origin != "prose"], prose
 
 
 def source(rule: Rule) -> str:

@@ -1,4 +1,4 @@
-"""Set up a private environment and the pinned host clients, then run the tests.
+"""Set up a private environment and the pinned host clients and tools, then run the tests.
 
 python3 tests/run.py [PYTEST ARGUMENT…]
 """
@@ -26,6 +26,15 @@ def install_once(manifest, folder, command):
         receipt.write_text(digest)
 
 
+def install_helm():
+    """Debian has no Helm. Without micromamba, the test that needs it is skipped."""
+    folder = ENVIRONMENT / "helm"
+    if not (shutil.which("helm") or folder.exists()) and (mamba := shutil.which("micromamba")):
+        subprocess.run(
+            [mamba, "create", "-qy", "-p", folder, "-c", "conda-forge", "kubernetes-helm"]
+        )
+
+
 def main():
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
@@ -34,6 +43,7 @@ def main():
     if sys.platform == "linux" and (npm := shutil.which("npm")):
         flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
         install_once(CLIENTS / "package.json", CLIENTS / "node_modules", [npm, "install", *flags])
+    install_helm()
     return subprocess.call([PYTHON, "-m", "pytest", *(sys.argv[1:] or ["-n", "auto"])], cwd=ROOT)
 
 

@@ -36,10 +36,18 @@ class Draft:
         editor = self._editor(path)
         editor.add(rule, lead)
         self._after[path] = editor.text
-        self.declare(path, is_shared=not editor.is_for(rule))
+        self._declare(path, is_shared=not editor.is_for(rule))
         return path
 
-    def declare(self, node: str, is_shared: bool = True) -> None:
+    def append(self, node: str, text: str, front: str) -> None:
+        """Add text to the end of a node, which starts with `front` if it is new."""
+        placement.refuse_omitted(self.project, node)
+        before = self._text(node) or front
+        gap = "\n" * (1 if before.endswith("\n") else 2) if before else ""
+        self._after[node] = before + (gap + text).replace("\n", TextFile(before).newline)
+        self._declare(node, is_shared="<!-- kg " in text)
+
+    def _declare(self, node: str, is_shared: bool) -> None:
         """Keep a node out of npm's tarball, and have git merge it if branches will share it."""
         if node.startswith(f"{rules.RULES_FOLDER}/") and hazards.npm_packs_everything(self.project):
             self.write(side_files.NPM_IGNORE, self._text(side_files.NPM_IGNORE) or "*\n")

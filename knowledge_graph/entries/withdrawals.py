@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 
 import yaml
 
@@ -15,6 +16,9 @@ from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
 
 VERSION = 1
+
+# Before a line whose quotes or length a formatter would change.
+_RESTYLED = re.compile(r"""^(?=\w+: ['"]|\w+: .{72})""", re.MULTILINE)
 
 
 def record(entry: Entry, reason: str, by: str) -> tuple[str, str]:
@@ -30,7 +34,7 @@ def record(entry: Entry, reason: str, by: str) -> tuple[str, str]:
     )
     # Named by its content too, as two branches may withdraw one entry for different reasons.
     name = f"{entry.id}.{hashlib.sha256(text.encode()).hexdigest()[:6]}.yaml"
-    return f"{WITHDRAWN_FOLDER}/{name}", text
+    return f"{WITHDRAWN_FOLDER}/{name}", _RESTYLED.sub("# prettier-ignore\n", text)
 
 
 def load_all(project: Project) -> dict[str, Entry]:

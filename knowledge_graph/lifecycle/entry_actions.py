@@ -170,7 +170,7 @@ def _pointed(book: Ledger, entry: Entry, paths: Sequence[str], places: Sequence[
 def _save(book: Ledger, wanted: Candidate, as_candidate: bool) -> Saved:
     entry = wanted.entry
     book.refuse_withdrawn(entry.id)
-    if not wanted.replaces and (same := book.stored(entry.id)):
+    if not wanted.replaces and (same := book.shareable(entry.id)):
         is_news = same[0].is_local or _adds_to(same[0], entry)
         if same[0].origin == "prose" or as_candidate or not is_news:
             checks.commits(book.project, entry.evidence)
@@ -220,7 +220,7 @@ def _reported(book: Ledger, entry: Entry, ignoring: str = "") -> Stored:
     if entry.kind == "note":
         return cast(Stored, {**entry.as_json(), "similar": note_files.alike(book, entry)})
     waiting = candidates.load_all(book.project)
-    stored = [*book.stored(entry.id), *(each.entry for each in waiting)]
+    stored = [*book.shareable(entry.id), *(each.entry for each in waiting)]
     entry = next((each for each in stored if each.id == entry.id), entry)
     nearby = [each.entry for each in waiting if each.entry.module == entry.module]
     others = [*book.around(entry.module), *nearby, *book.withdrawn.values()]

@@ -30,7 +30,7 @@ from knowledge_graph.mining import history
 from knowledge_graph.notes import writing
 from knowledge_graph.packs import layout
 from knowledge_graph.runtime import git
-from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.knowledge import node_files, rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 
 
@@ -70,6 +70,10 @@ class Ledger:
     def stored(self, entry_id: str) -> list[Entry]:
         """Every copy of an entry in the project's files."""
         return rule_index.select(self.db, "id = ?", entry_id)
+
+    def shareable(self, entry_id: str) -> list[Entry]:
+        """Less the copies in one person's own guide, which teammates will never get."""
+        return [each for each in self.stored(entry_id) if not node_files.is_personal(each.path)]
 
     def local(self, entry_id: str) -> Entry | None:
         return next((each for each in self.stored(entry_id) if each.is_local), None)
@@ -138,7 +142,7 @@ class Ledger:
             return self.share(entry)
         if old:
             self.draft.replace(entry)
-        elif existing := self.stored(entry.id):
+        elif existing := self.shareable(entry.id):
             entry = existing[0]
         else:
             entry = replace(entry, path=self.draft.add(entry, candidate.scope))

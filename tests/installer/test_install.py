@@ -129,8 +129,9 @@ def test_latin_1_text_keeps_its_bytes(project):
     assert (project.root / "AGENTS.md").read_bytes().startswith(theirs + b"\n" + BEGIN.encode())
 
 
-def test_a_new_guide_points_to_the_root_node_that_it_would_hide(project):
-    project.write("CLAUDE.md", "Use tabs. We keep no AGENTS.md.\n")
+def test_the_guide_points_to_the_root_node_that_it_hides(project):
+    project.write("CLAUDE.md", "Use tabs.\n")
+    project.write("AGENTS.md", "Use short names.\n")
     project.run("install")
     assert "Read `CLAUDE.md`" in project.read("AGENTS.md")
 

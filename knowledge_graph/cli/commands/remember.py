@@ -7,14 +7,21 @@ from knowledge_graph.cli.check_options import check_options
 from knowledge_graph.cli.entries import anchor_option, anchor_places, show_record, show_similar
 from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
+from knowledge_graph.core import tree
 from knowledge_graph.entries.model import Section
 from knowledge_graph.lifecycle import entry_actions, entry_messages, quoted_rules
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.tasks import check_trials
 
 
-def show(entry: entry_messages.Saved) -> None:
+class Report(entry_messages.Saved):
+    ignored: bool  # whether git ignores its node
+
+
+def show(entry: Report) -> None:
     say(entry_messages.saved(entry))
+    if entry["ignored"]:
+        say(f"  Git ignores that file. For teammates to get it: git add -f {entry['path']}")
     show_record(entry)
     show_similar(entry)
 
@@ -55,7 +62,7 @@ def command(
     local: bool,
     said: str | None,
     replaces: str,
-) -> entry_messages.Saved:
+) -> Report:
     """Save a rule in a module's node.
 
     \b
@@ -81,4 +88,5 @@ def command(
         meta=meta,
         places=anchor_places(project, anchors),
     )
-    return check_trials.with_trial(project, saved)
+    is_ignored = saved["status"] == "admitted" and tree.is_ignored(project, saved["path"])
+    return {**check_trials.with_trial(project, saved), "ignored": is_ignored}
