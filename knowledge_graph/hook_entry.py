@@ -13,12 +13,6 @@ gc.disable()  # The process ends long before a collection would be of use.
 # -S saves the time of site.py, which is also what would have put this package on the path.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 try:
-    dispatch = __import__("knowledge_graph.hooks.dispatch", fromlist=["main"])
+    __import__("knowledge_graph.hooks.dispatch", fromlist=["main"]).main(sys.argv[1:])
 except Exception as error:
-    # Nothing of ours could record the fault, so each new session is told.
-    if b'"SessionStart"' in sys.stdin.buffer.read():
-        problem = f"does not load on Python {sys.version.split()[0]}. Run its install.py again."
-        sys.stdout.write(f'{{"systemMessage": "knowledge-graph {problem}"}}')
-    sys.stderr.write(f"{error!r}\n")
-else:
-    dispatch.main(sys.argv[1:])
+    __import__("knowledge_graph.hooks.load_failure", fromlist=["report"]).report(error)
