@@ -20,7 +20,7 @@ HELD_BACK = 500
 
 
 def measure(source: Path, clone: Path) -> list[object]:
-    git.run(str(source), "clone", "-q", "--shared", "--no-checkout", ".", str(clone))
+    subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", source, clone], check=True)
     later = git.run(str(clone), "rev-list", "--first-parent", f"-{HELD_BACK}", "HEAD").split()
     git.run(str(clone), "reset", "-q", f"{later[-1]}^")
     # A mirror may lack its largest files, which no rule needs.
