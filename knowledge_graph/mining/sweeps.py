@@ -23,10 +23,10 @@ _SWEEP = re.compile(
     r"|fix (?:formatting|lint\w*|whitespace|indentation)"
     r"|(?:lint\w*|clippy) (?:errors|warnings|fix\w*)"
     r"|(?:update|sync|new|pull) (?:\w+ )?translations|crowdin|weblate|transifex"
-    r"|copyright|licen[cs]e headers?|spdx)\b|格式化代码|代码格式",
+    r"|version v?\d+\.\d+[.\d]*|copyright|licen[cs]e headers?|spdx)\b|格式化代码|代码格式",
     re.IGNORECASE,
 )
-_LAYOUT = re.compile(r"(?im)^.*(?:copyright|spdx-).*$|[\s'\"`,;()\\]")
+_LAYOUT = re.compile(r"(?im)^.*(?:copyright|spdx-).*$|\b\d+\.\d+\.\d+\b|[\s'\"`,;()\\]")
 _IGNORED_BY_BLAME = ".git-blame-ignore-revs"
 
 

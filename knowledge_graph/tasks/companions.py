@@ -1,13 +1,16 @@
 """Which of the pairs that change together are worth a rule, and what speaks against each."""
 
 import math
+import re
 import sqlite3
+import statistics
 from dataclasses import replace
 from typing import NamedTuple
 
 from knowledge_graph.core import folder_kinds
 from knowledge_graph.mining import cochange, history, sweeps
 from knowledge_graph.mining.cochange import Level, Pair
+from knowledge_graph.mining.import_syntax import language_of
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
 from knowledge_graph.runtime.project import Project, module_of
@@ -18,6 +21,7 @@ WEAK_SHARE = 0.6
 
 _HUB = 5  # A partner that changes this many times more often goes with everything.
 _CHECKABLE = 12
+_FOCUSED_FILES = 8  # In wider commits, files meet because a whole layer is reworked.
 _DAY = 86_400
 _HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
 _CURRENT_DAYS = 730
@@ -28,6 +32,12 @@ _MANIFESTS = frozenset({"package.json", "Cargo.toml", "go.mod", "pom.xml", "comp
 _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
 # A migration follows from the code and is never edited again, so it is no cue and no companion.
 _DERIVED = frozenset({"migrations", "migrate"})
+_PAPERWORK = frozenset(
+    {"authors", "mailmap", "contributors", "all-contributorsrc", "maintainers", "codeowners"}
+    | {"license", "notice", "thanks", "version", "citation"}
+)
+_TEST_FOLDER = re.compile(r"(?i)(?:^|/)(?!latest/)(?:\w+tests?|fixtures?|mocks?|bench\w*)/")
+_DATA = (".json", ".yaml", ".yml", ".xml", ".txt", ".csv", ".po", ".pot")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
 
@@ -94,7 +104,7 @@ def _shortlist(db: sqlite3.Connection, level: Level) -> list[Pair]:
 def _is_news(pair: Pair, level: Level) -> bool:
     """A test speaks up when it is run, and everyone knows that a file goes with its index."""
     end = "/" * (level == "module")
-    if filekinds.is_test(pair.path + end) or filekinds.is_test(pair.partner + end):
+    if _is_for_testing(pair.path + end) or _is_for_testing(pair.partner + end):
         return False
     if pair.partner_total > _HUB * pair.total or _is_derived(pair.path):
         return False
@@ -106,10 +116,15 @@ def _is_news(pair: Pair, level: Level) -> bool:
     if pair.path.endswith(_PROSE) and not pair.partner.endswith(_PROSE):
         return False
     names = [path.rpartition("/")[2] for path in (pair.path, pair.partner)]
-    if not _MANIFESTS.isdisjoint(names):
+    titles = [name.lstrip(".").partition(".")[0].lower() for name in names]
+    if not (_MANIFESTS.isdisjoint(names) and _PAPERWORK.isdisjoint(titles)):
         return False
     are_beside = module_of(pair.path) == module_of(pair.partner)
-    return not are_beside or _GLUE.isdisjoint(name.partition(".")[0] for name in names)
+    return _GLUE.isdisjoint(titles) if are_beside else titles[0] not in _GLUE
+
+
+def _is_for_testing(path: str) -> bool:
+    return filekinds.is_test(path) or bool(_TEST_FOLDER.search(path))
 
 
 def _is_derived(path: str) -> bool:
@@ -140,7 +155,23 @@ def _without_sweeps(project: Project, db: sqlite3.Connection, pair: Pair) -> Hab
 
 def _judged(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> Habit:
     times = [time for _, time in commits]
-    return Habit(pair, commits, _doubt_of_counts(db, pair) or _doubt_of_dates(db, times))
+    doubt = _doubt_of_counts(db, pair) or _doubt_of_dates(db, times)
+    return Habit(pair, commits, doubt or _doubt_of_cause(db, pair, commits))
+
+
+def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:
+    """Whether a change to the first is what calls for one to the other. A copy's always is."""
+    if pair.path.rpartition("/")[2] == pair.partner.rpartition("/")[2]:
+        return ""
+    if pair.path.endswith(_DATA) and language_of(pair.partner):
+        return "data tends to follow the code, and not the code the data"
+    query = "SELECT size FROM commits WHERE hash = ?"
+    size = statistics.median_low(db.execute(query, (name,)).fetchone()[0] for name, _ in commits)
+    if size > _FOCUSED_FILES:
+        return (
+            f"together in commits of about {size} files, and at most {_FOCUSED_FILES} are telling"
+        )
+    return ""
 
 
 def _doubt_of_counts(db: sqlite3.Connection, pair: Pair) -> str:

@@ -13,6 +13,7 @@ _READ_CHARS = 200_000
 _HEADER_CHARS = 600
 _GENERATED = re.compile(r"(?i)do not edit|@generated|auto-?generated|generated (?:by|from)")
 _NAME = re.compile(r"[^\W\d]\w{3,}")
+_COMPOUND = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|/?\*|# ).*")
 
 
@@ -81,4 +82,6 @@ def _uses(source: Source, other: Source) -> bool:
     if source.language != other.language:
         return False
     own = {outline.last_name(name) for name in source.defined}
-    return bool((other.defined - own) & source.used)
+    # A method called `open` may be anyone's.
+    methods = filter(_COMPOUND.search, map(outline.last_name, other.defined))
+    return bool((other.defined.union(methods) - own) & source.used)

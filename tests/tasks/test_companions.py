@@ -23,6 +23,19 @@ def test_no_rule_says_what_one_search_shows(project, files):
     assert texts(project) == set()
 
 
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("AUTHORS", "configure.ac"),
+        ("shoptest/cases/a.case", "shop/options.go"),
+        ("ui/stash.go", "ui/reflog.go", *(f"ui/view{number}.go" for number in range(9))),
+    ],
+)
+def test_paperwork_test_data_and_wide_refactors_give_no_rule(project, paths):
+    together(project, *paths)
+    assert texts(project) == set()
+
+
 def test_copies_that_nothing_links_get_a_rule(project):
     client = "class Client:\n    def send(self):\n        pass\n"
     project.commit("Start", {"sync/client.py": client, "aio/client.py": client})
