@@ -26,7 +26,7 @@ from knowledge_graph.runtime.text.sections import MARKER
 
 KINDS = ("companion", "rule", "pointer", "hint", "guard", "forgotten", "other")
 
-_REFRESH_EVERY = 10
+_REFRESH_EVERY = 20
 _SOURCE = re.compile(r"\[([^\]]+\.md):\d+[^\]]*\]$")
 _FILE_NAME = re.compile(r"[\w.-]*\w\.\w+")
 _TRAILER = re.compile(r"and \d+ more|`kg check` lists|Keep the fix")
@@ -80,9 +80,9 @@ class Replay:
         yield from self.fire(commit, "Stop")
 
     def commit(self, commit: str, paths: list[str]) -> None:
-        """With today's date, as it follows the edits that were just logged."""
-        for path in paths:
-            self._write(commit, path)
+        """Write `paths` too, and commit with today's date, which follows the logged edits."""
+        if paths:
+            self._write(commit, *paths)
         self.git("add", "-A")
         command = ["git", "commit", "-q", "--allow-empty", "--no-verify", "-C", commit]
         later = {"GIT_COMMITTER_DATE": f"{int(time.time()) + 1} +0000"}
@@ -100,8 +100,8 @@ class Replay:
             call = {"tool_input": given | {"content": _text(file)}, "tool_response": response}
             yield from self.fire(commit, "PostToolUse", tool_name="Write", **call)
 
-    def _write(self, commit: str, path: str) -> None:
-        self.git("restore", f"--source={commit}", "--", f":(literal){path}")
+    def _write(self, commit: str, *paths: str) -> None:
+        self.git("restore", f"--source={commit}", "--", *(f":(literal){path}" for path in paths))
 
 
 def items(message: str, changed: list[str], names: set[str]) -> Iterator[Item]:
@@ -147,9 +147,9 @@ def measure(replay: Replay, source: Path, count: int, log: Path | None) -> Count
             names = {path.rpartition("/")[2] for path in replay.git("ls-files").split("\n")}
         listing = ("diff", "--name-only", "--no-renames", "-z", f"{commit}^", commit)
         paths = replay.git(*listing).split("\0")[:-1]
-        # An agent would make a larger change with a script, and leave it to the session's end.
+        # An agent would make a larger change with a script, so that is committed unasked.
         messages = list(replay.session(commit, paths)) if len(paths) <= MAX_SIZE else []
-        replay.commit(commit, paths)
+        replay.commit(commit, paths if len(paths) > MAX_SIZE else [])
         said = [item for message in messages for item in items(message, paths, names)]
         score.update(sessions=len(paths) <= MAX_SIZE, spoken=bool(said), messages=len(messages))
         for item in said:
