@@ -17,9 +17,8 @@ def kg_status(project: Project) -> str:
     """What this project's nodes cover, its busiest modules, and whether the hooks work."""
     report = status.report(project)
     lines = [f"{report['project']}: {status.headline(report)}", *status.warnings(report)]
-    hot = [each for each in report["hot_modules"] if each not in report["blind_spots"]]
-    for title, modules in (("Hot modules", hot), ("Blind spots", report["blind_spots"])):
-        lines += [f"{title}:", *map(_module_line, modules)] if modules else []
+    if busiest := status.busiest(report):
+        lines += [f"{status.BUSIEST}:", *map(_module_line, busiest)]
     lines += [f"Asked, and not covered: {topic['question']}" for topic in report["unanswered"]]
     event, fault = report["last_event"], report["last_fault"]
     lines.append(f"Injected: {status.injected(report)}.")

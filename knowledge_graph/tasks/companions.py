@@ -22,13 +22,19 @@ WEAK_SHARE = 0.6
 _HUB = 5  # A partner that changes this many times more often goes with everything.
 _CHECKABLE = 12
 _FOCUSED_FILES = 8  # In wider commits, files meet because a whole layer is reworked.
+_COPIES = 4
 _DAY = 86_400
 _HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
 _CURRENT_DAYS = 730
 # Each pair costs reading two files and their diffs.
 _MOST_STRONG, _MOST_WEAK, _MOST_DIFFS = 150, 30, 30
 # These change with every release and dependency, whatever the commit's subject says.
-_MANIFESTS = frozenset({"package.json", "Cargo.toml", "go.mod", "pom.xml", "composer.json"})
+_MANIFEST = re.compile(
+    r"(?:package|composer|deno|jsr|tsconfig[.\w]*)\.json|(?:Cargo|pyproject|libs\.versions)\.toml"
+    r"|go\.mod|pom\.xml|setup\.(?:py|cfg)|requirements[\w-]*\.(?:txt|in)|(?:Gem|Pod|Pip)file"
+    r"|(?:pubspec|Chart)\.yaml|mix\.exs|Package\.swift|BUILD(?:\.bazel)?|gradle\.properties"
+    r"|.*\.(?:gradle(?:\.kts)?|gemspec|podspec|cabal|sbt|[a-z]+proj|sln|props)"
+)
 _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
 # A migration follows from the code and is never edited again, so it is no cue and no companion.
 _DERIVED = frozenset({"migrations", "migrate"})
@@ -117,7 +123,7 @@ def _is_news(pair: Pair, level: Level) -> bool:
         return False
     names = [path.rpartition("/")[2] for path in (pair.path, pair.partner)]
     titles = [name.lstrip(".").partition(".")[0].lower() for name in names]
-    if not (_MANIFESTS.isdisjoint(names) and _PAPERWORK.isdisjoint(titles)):
+    if any(map(_MANIFEST.fullmatch, names)) or not _PAPERWORK.isdisjoint(titles):
         return False
     are_beside = module_of(pair.path) == module_of(pair.partner)
     return _GLUE.isdisjoint(titles) if are_beside else titles[0] not in _GLUE
@@ -161,12 +167,15 @@ def _judged(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) 
 
 def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:
     """Whether a change to the first is what calls for one to the other. A copy's always is."""
-    if pair.path.rpartition("/")[2] == pair.partner.rpartition("/")[2]:
-        return ""
+    name = pair.path.rpartition("/")[2]
+    if name == pair.partner.rpartition("/")[2]:
+        named = "SELECT count(*) FROM history_files WHERE present AND substr('/' || path, ?) = ?"
+        (files,) = db.execute(named, (-len(name) - 1, f"/{name}")).fetchone()
+        return f"{files} files have this name, so it is no copy" if files > _COPIES else ""
     if pair.path.endswith(_DATA) and language_of(pair.partner):
         return "data tends to follow the code, and not the code the data"
     query = "SELECT size FROM commits WHERE hash = ?"
-    size = statistics.median_low(db.execute(query, (name,)).fetchone()[0] for name, _ in commits)
+    size = statistics.median_low(db.execute(query, (each,)).fetchone()[0] for each, _ in commits)
     if size > _FOCUSED_FILES:
         return (
             f"together in commits of about {size} files, and at most {_FOCUSED_FILES} are telling"

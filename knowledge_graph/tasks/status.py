@@ -1,4 +1,4 @@
-"""What is known about a project, where it is blind, and whether the hooks are alive."""
+"""What is known about a project, where the work is, and whether the hooks are alive."""
 
 import os
 import sqlite3
@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Final, TypedDict, cast
 
 from knowledge_graph.core import index
+from knowledge_graph.core.folder_kinds import deserves_node
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries import nodes
 from knowledge_graph.eventlog import folded
@@ -21,7 +22,8 @@ from knowledge_graph.search.answers import Topic
 
 SHOWN = 5
 
-_NO_NODES = "Add rules with `kg init`, `kg remember` or, in Claude Code, `/knowledge-graph init`."
+_NO_NODES = "No rules yet. `kg remember` saves one, and `kg init` looks for some in history."
+BUSIEST = "Busiest modules (most need no rule; `kg evidence MODULE` shows what went wrong there)"
 
 
 class ModuleReport(TypedDict):
@@ -109,15 +111,15 @@ def described(modules: list[activity.Activity]) -> list[ModuleReport]:
 
 
 def headline(found: Report) -> str:
-    """The counts and the coverage of a report, in a sentence or two."""
+    """A report's counts. Coverage is left out: most modules are best off with no node."""
     keys: Final = ("nodes", "rules", "prohibitions", "notes", "candidates")
     counts = (counted(found[key], key[:-1]) for key in keys if found[key] or key == "nodes")
-    coverage = found["coverage"]
-    covered = (
-        f" Nodes cover {coverage['covered']} of {counted(coverage['modules'], 'active module')}"
-        f" and {coverage['share']:.0%} of recent work."
-    )
-    return f"{', '.join(counts)}.{covered if coverage['modules'] and found['nodes'] else ''}"
+    return f"{', '.join(counts)}."
+
+
+def busiest(found: Report) -> list[ModuleReport]:
+    """Code before documentation and examples."""
+    return sorted(found["hot_modules"], key=lambda each: not deserves_node(each["module"]))
 
 
 def warnings(found: Report) -> list[str]:

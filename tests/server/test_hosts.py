@@ -36,7 +36,7 @@ def test_codex_sees_and_calls_every_read_tool_unasked(installed, codex, codex_ho
     offered = json.dumps(result.requests[0])
     assert all(f'"name": "{name}"' in offered for name in READ_TOOLS)
     expected = (
-        *("Hot modules", API_RULE, API_RULE, "api/routes.py", "10 of 10"),
+        *("Busiest modules", API_RULE, API_RULE, "api/routes.py", "10 of 10"),
         *("draft.py", "other0", "api/routes.py"),
     )
     for output, text in zip(result.tool_outputs(), expected, strict=True):

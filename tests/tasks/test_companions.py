@@ -27,6 +27,8 @@ def test_no_rule_says_what_one_search_shows(project, files):
     "paths",
     [
         ("AUTHORS", "configure.ac"),
+        ("core/build.gradle.kts", "tls/build.gradle.kts"),
+        tuple(f"part{number}/Makefile" for number in range(5)),
         ("shoptest/cases/a.case", "shop/options.go"),
         ("ui/stash.go", "ui/reflog.go", *(f"ui/view{number}.go" for number in range(9))),
     ],

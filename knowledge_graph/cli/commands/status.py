@@ -13,12 +13,7 @@ def show(report: status.Report) -> None:
     say(status.headline(report))
     for warning in status.warnings(report):
         say(coloured(warning, "yellow"))
-    hot, blind = report["hot_modules"], report["blind_spots"]
-    if blind and not any(each["node"] for each in hot):
-        _section("Blind spots: hot modules with no node", list(map(_row, blind)))
-    else:
-        _section("Hot modules", list(map(_row, hot)))
-        _section("Blind spots: worked on, with no node", list(map(_row, blind)))
+    _section(status.BUSIEST, list(map(_row, status.busiest(report))))
     _section(
         "What to write next: asked, and not covered",
         [(f"{topic['count']}×", topic["question"]) for topic in report["unanswered"]],

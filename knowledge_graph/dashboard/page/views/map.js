@@ -55,7 +55,6 @@ function stats(status, { modules }, review) {
   const notes = status.notes ? `, and ${counted(status.notes, "note")}` : "";
   return h(".stats",
     stat("Known", counted(status.rules, "rule"), `in ${counted(status.nodes, "node")}${notes}`, { href: link("entries") }),
-    stat("Covered", percent(coverage.modules ? coverage.share : null), "of recent work, by nodes"),
     stat("Blind spots", number(blind.length), `of ${counted(coverage.modules, "active module")}`, blind.length ? { href: moduleLink(blind[0].module), tone: "blind" } : {}),
     stat("To review", number(review.total), review.total ? "waiting for your yes" : "nothing waits", { href: link("review"), tone: review.total ? "waiting" : undefined }),
     stat("Injected", counted(injected.tokens, "token"), injected.times ? `in ${counted(injected.sessions, "session")}` : "nothing yet", { href: link("injected") }));
