@@ -49,6 +49,7 @@ _PASSING = re.compile(
     r"|prematur|not (?:yet|ready)|too (?:early|soon)|wrong branch|postpon|unblock|investigat"
     r"|until (?:we|it|the|a|this|there)\b|(?:next|future|later|major|minor) (?:release|version)"
     r"|(?:will|'ll|to|can) (?:be )?(?:re-?(?:land|appl|introduc|add|submit|visit|open|do)|bring)"
+    r"|(?:open|outstanding|unresolved) questions?|undecided|(?:to|not) block\b"
     r"|(?:further|more) (?:work|discussion|review|testing|thought)"
     r"|no longer (?:need|necessary|required)|(?:needed|necessary) any ?more|in favou?r of)"
 )
