@@ -24,7 +24,7 @@ TOPICS = {
     "speed": ["search_start FIRST_REPOSITORY", "history_index HISTORIES", "scale"],
     "prediction": ["prediction HISTORIES"],
     "corrections": ["corrections PROMPTS"],
-    "rules": ["first_rules REPOSITORIES"],
+    "rules": ["first_rules REPOSITORIES", "hook_relevance REPOSITORIES"],
     "guard": [
         "undone_fixes REPOSITORIES",
         "solved_errors",

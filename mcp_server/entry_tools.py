@@ -10,6 +10,7 @@ from knowledge_graph.runtime.project import Project
 from knowledge_graph.sharing import merging
 from knowledge_graph.tasks import check_trials, proposals, repeated_rules
 
+from . import checkouts
 from .binding import READS, WRITES, Tool, capped
 
 
@@ -36,9 +37,12 @@ def kg_remember(
     an id. Give a rule its check, one a line: command it forbids ("npm install"), protect (glob not
     to write), or when (glob) with run (command then owed). said: the user's exact words, which put
     it in force for them at once; add enforce for what they forbade. Else it waits for review,
-    unless the user asked to have it remembered."""
-    cited, waits = items_in(evidence), not user_asked
-    paths = [nodes.resolve(project, module)] if module else []
+    unless the user asked and it replaces nothing. In a worktree, module must be absolute."""
+    # This tool tells hosts that it destroys nothing, so what it replaces stays until review.
+    cited, waits = items_in(evidence), bool(replaces) or not user_asked
+    started_in, project = project, checkouts.of_agent(project, module)
+    place = started_in.locate(module) if module else None
+    paths = [nodes.resolve(project, place[1] if place else module)] if module else []
     meta = check_fields.meta_of(
         command=command.splitlines(),
         protect=protect.splitlines(),
@@ -72,7 +76,8 @@ def kg_remember(
         )
     checked = entry_messages.check(check_trials.with_trial(project, entry))
     similar = map(entry_messages.resemblance, entry["similar"])
-    return "\n".join([entry_messages.saved(entry), *checked, *similar])
+    moved = [f"That is in the worktree {project.root}."] if project.root != started_in.root else []
+    return "\n".join([entry_messages.saved(entry), *moved, *checked, *similar])
 
 
 def kg_review(project: Project, limit: int = 10) -> str:

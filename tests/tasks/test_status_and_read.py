@@ -20,7 +20,7 @@ def test_status_counts_what_is_covered_and_what_is_not(taught):
     assert "other1  3 commits, 1 edit, 1 failure" in taught.run("status").stdout
 
 
-def test_status_sets_no_coverage_to_reach_and_keeps_its_keys(taught):
+def test_status_sets_no_share_to_reach_and_keeps_its_keys(taught):
     for shown in (taught.run("status").stdout, call(taught, "kg_status")):
         assert "3 nodes" in shown and "most need no rule" in shown
         assert not any(word in shown.lower() for word in ("%", "cover", "blind"))

@@ -15,8 +15,8 @@ _Figure = Literal["hit_at_3", "most_edited_hit_at_3", "precision", "coverage", "
 _ROWS: tuple[tuple[_Figure, str, str], ...] = (
     ("hit_at_3", "hit@3", "a right answer in the first three, when there was one"),
     ("most_edited_hit_at_3", "  most-edited files", "the same, by always naming the busiest"),
-    ("precision", "precision", "of what a hook would have said, how much was right"),
-    ("coverage", "coverage", "how often a hook would have spoken"),
+    ("precision", "precision", "of the confident answers, how many were right"),
+    ("coverage", "coverage", "how often there was a confident answer"),
     ("caught", "caught", "how often it named a right answer, when there was one"),
 )
 
@@ -36,7 +36,7 @@ def show(report: backtest.Report) -> None:
         say("These are too few commits to judge by.")
     for level in LEVELS:
         if gate := report[level]["gate"]:
-            say(f"Hooks name {level} at a confidence of {gate:.0%} or more.")
+            say(f"Answers about {level} are confident from {gate:.0%}.")
         else:
             say(f"Hooks stay quiet about {level}: too many confident guesses were wrong here.")
 

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.hooks.support import read
+from tests.server.support import call
+
+RULE = "Never log a token"
+
+
+@pytest.fixture
+def entered(project):
+    project.commit("Start", {"auth/login.py": "", ".gitignore": ".claude/worktrees\n"})
+    return project.worktree(".claude/worktrees/task")
+
+
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_a_rule_is_written_in_the_agents_worktree(project, entered, monkeypatch, is_absolute):
+    if not is_absolute:
+        read(entered, "auth/login.py")
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    module = str(entered.root / "auth") if is_absolute else "auth"
+    assert "worktree" in call(project, "kg_remember", text=RULE, module=module, user_asked=True)
+    assert RULE in entered.read("auth/CLAUDE.md")
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("who", [{"session_id": "other"}, {"agent_id": "child"}])
+def test_another_agents_worktree_is_left_alone(project, entered, monkeypatch, who):
+    read(entered, "auth/login.py", **who)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    call(project, "kg_remember", text=RULE, module="auth", user_asked=True)
+    assert RULE in project.read("auth/CLAUDE.md") and not entered.exists("auth/CLAUDE.md")
+
+
+def test_a_replaced_rule_stays_until_review(project):
+    old = project.json("remember", RULE)
+    call(project, "kg_remember", text="Log freely", replaces=old["id"], user_asked=True)
+    assert RULE in project.read(old["path"])
+    (waiting,) = project.json("review")["candidates"]
+    project.run("admit", waiting["id"])
+    assert "Log freely" in project.read(old["path"]) and RULE not in project.read(old["path"])
