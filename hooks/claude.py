@@ -23,6 +23,7 @@ _REFUSAL = "<tool_use_error>"
 class Facts(facts.Facts):
     guides_compactor = True
     has_batches = True
+    hook_files = (".claude/settings.json", ".claude/settings.local.json")
     _excludes: list[str] | None = None  # Read when a rule is about to be given.
 
     def __init__(self, payload: dict[str, Any]) -> None:

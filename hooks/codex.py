@@ -17,6 +17,7 @@ _GUIDE_BYTES = 32_768  # for all of them together
 
 
 class Facts(facts.Facts):
+    hook_files = (".codex/hooks.json",)
     own_skill = "$knowledge-graph"
 
     def __init__(self, payload: dict[str, object]) -> None:

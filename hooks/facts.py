@@ -59,6 +59,7 @@ class Facts:
 
     guides_compactor = False  # Whether what is said before a compaction is heard.
     own_skill = "/knowledge-graph"  # How our skill is invoked.
+    hook_files: tuple[str, ...] = ()  # Where `kg install` registers our hooks.
     has_batches = False  # Whether a hook that nobody waits for follows each batch of calls.
     ends_shell_batch = False  # Whether this is that hook, and the batch ran a shell command.
     loaded = ""  # The file of instructions that the host loaded.

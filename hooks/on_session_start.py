@@ -3,6 +3,7 @@
 import zlib
 
 from knowledge_graph.runtime import agentstate, lookup
+from knowledge_graph.runtime.guard import checks, wired
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.session import brief
 from knowledge_graph.runtime.text import sections
@@ -15,6 +16,9 @@ from .context import Context
 def handle(context: Context) -> None:
     if problem := interpreter.problem():
         context.notices.append(problem)
+    project = context.project
+    if checks.in_force(project) and wired.is_outdated(project, context.facts.hook_files):
+        context.notices.append(f"{sections.MARKER} {wired.ADVICE}")
     try:
         _give_brief(context)
         root_rules.give(context)

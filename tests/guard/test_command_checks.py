@@ -1,5 +1,7 @@
 """Rules that stop a command or a write, and the ways in which they arrive and are lifted."""
 
+import json
+
 import pytest
 
 import knowledge_graph
@@ -7,7 +9,7 @@ from knowledge_graph.runtime.commands import shell
 from knowledge_graph.runtime.guard import breaches
 from knowledge_graph.runtime.session import go_ahead
 from tests.guard.calls import advice, before, denial, write_denial
-from tests.guard.support import findings
+from tests.guard.support import findings, reply
 from tests.hooks.support import fire, prompt
 
 RULE = "Use pnpm, not npm"
@@ -225,3 +227,22 @@ def test_a_candidates_check_is_shown_for_review_and_binds_once_admitted(project)
     assert not denial(project, "npm install")
     project.run("admit", name)
     assert denial(project, "npm install")
+
+
+@pytest.mark.parametrize(
+    ("host", "path"), [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+)
+def test_hooks_of_an_older_release_are_named_once_there_is_a_check(project, host, path):
+    def notice():
+        return reply(project, "SessionStart", host).get("systemMessage", "")
+
+    project.run("install")
+    (project.root / ".claude/settings.local.json").unlink()
+    wiring = json.loads(project.read(path))
+    wiring["hooks"]["PreToolUse"].pop()
+    project.write(path, json.dumps(wiring))
+    assert not notice()
+    assert "kg install" in project.run("remember", RULE, "--command", "npm install").stderr
+    assert "kg install" in notice()
+    project.run("install")
+    assert not notice()

@@ -4,7 +4,13 @@ from typing import get_args
 import click
 
 from knowledge_graph.cli.check_options import check_options
-from knowledge_graph.cli.entries import anchor_option, anchor_places, show_record, show_similar
+from knowledge_graph.cli.entries import (
+    anchor_option,
+    anchor_places,
+    show_record,
+    show_similar,
+    warn_if_unwired,
+)
 from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.core import tree
@@ -88,5 +94,7 @@ def command(
         meta=meta,
         places=anchor_places(project, anchors),
     )
+    if meta:
+        warn_if_unwired(project)
     is_ignored = saved["status"] == "admitted" and tree.is_ignored(project, saved["path"])
     return {**check_trials.with_trial(project, saved), "ignored": is_ignored}
