@@ -36,6 +36,7 @@ _PLAIN_OUTPUT = (
 # second, which outranks any `protocol.NAME.allow` of the user's.
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NOT_FETCHED = ("promisor remote", "lazy fetching disabled", "' not allowed")
+_TRANSFERS = ("clone", "fetch", "pull", "push", "ls-remote")
 OFFLINE = ("-c", "protocol.allow=never")
 
 PARTIAL = "this partial clone lacks the contents of old commits, so undone fixes go unnoticed"
@@ -68,7 +69,8 @@ def run(
     folder: str, *args: str, stdin: str = "", timeout: float = 60, may_fetch: bool = False
 ) -> str:
     """What git printed. Bytes that are not UTF-8 are kept as lone surrogates."""
-    given, environment = stdin.encode("utf-8", "surrogateescape"), _environment(may_fetch)
+    given = stdin.encode("utf-8", "surrogateescape")
+    environment = _environment(may_fetch or args[0] in _TRANSFERS)
     try:
         status, output, errors = spawn.run(_command(folder, args), environment, given, timeout)
     except FileNotFoundError as error:

@@ -68,3 +68,9 @@ def test_missing_contents_are_an_error_of_their_own(clone_of):
 
 def test_a_check_against_a_base_may_fetch_that_base(clone_of):
     assert clone_of("blob:none").json("check", "--base", "HEAD~3")["files"] == 1
+
+
+def test_a_transfer_that_is_asked_for_by_name_still_runs(project, tmp_path):
+    head = project.commit("Start")
+    git.run(str(tmp_path), "clone", "-q", project.root.as_uri(), "copy")
+    assert git.head(str(tmp_path / "copy")).startswith(head)

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.claude_writer import ClaudeWriter
 from knowledge_graph.runtime import userdata
+from knowledge_graph.runtime.upkeep import background
 from knowledge_graph.sessions import indexing
 from tests.installer.support import fire
 from tests.sandbox import Sandbox
@@ -205,3 +206,12 @@ def test_the_setting_erases_old_sessions_whether_or_not_the_host_still_has_them(
     project.run("refresh")
     assert b"zebra" not in stored_bytes(project)
     assert found(project, "giraffes") == [recent.session]
+
+
+def test_a_local_rule_is_in_force_right_after_a_clean_and_a_move(project):
+    installed(project).run("remember", "Always answer in haiku", "--local")
+    project.run("refresh")
+    project.git("clean", "-fdx")
+    project = moved(project, "renamed")
+    assert "haiku" in fire(project, "SessionStart").stdout
+    assert background.is_behind(project.project)

@@ -170,6 +170,8 @@ def _rules(project: Project, db: Connection, where: str, keys: Iterable[str]) ->
     found: dict[str, Rule] = {}
     for row in rows:
         rule, source, stamp = Rule(row[:10]), row[10], row[11]
+        if is_local(rule.path):  # The project may have been moved since it was indexed.
+            rule.path = os.path.join(local_folder(project), os.path.basename(rule.path))
         if rule.path not in changed:
             same = localfiles.stamp(project.path(rule.path)) == stamp
             changed[rule.path] = None if same else _lines_now(project, rule.path)
