@@ -8,14 +8,11 @@ A repository is matched to its set by its folder's name, and is cloned, not chan
 
 import argparse
 import json
-import os
 import random
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from typing import TypedDict
@@ -89,11 +86,8 @@ def random_lines(root: str) -> list[str]:
 
 
 def cost(root: str, *arguments: str) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU with git's."""
-    started, before = time.perf_counter(), sum(os.times()[2:4])
-    command = [sys.executable, "-m", "knowledge_graph", *arguments]
-    subprocess.run(command, cwd=root, check=True, capture_output=True)
-    return time.perf_counter() - started, sum(os.times()[2:4]) - before
+    usage = harness.measure([sys.executable, "-m", "knowledge_graph", *arguments], root)
+    return usage.wall, usage.cpu
 
 
 def report_time(root: str) -> None:
@@ -131,7 +125,7 @@ def main() -> None:
         for labels in arguments.sets.glob(f"*__{source.name}.json"):
             cases = json.loads(labels.read_text("utf-8"))
             with harness.throwaway_home(), tempfile.TemporaryDirectory() as root:
-                git.run(root, "clone", "-q", "--shared", "--no-checkout", str(source), ".")
+                harness.clone(source, Path(root))
                 git.run(root, "checkout", "-q", cases["pin"])
                 scores[source.name] = score(root, cases)
                 if source.name == arguments.timed:

@@ -11,8 +11,11 @@ from knowledge_graph.runtime.guard.hunks import Hunk
 
 ENOUGH = 2
 
-_BODY_LENGTH = 1500
+_BODY_LENGTH = 10_000
+# A fault is told first. Further down, any long text has such words.
+_OPENING = 600
 _SMALL_CHANGE = 15
+_ONE_ENTRY = 8  # lines; a release adds more
 
 
 def _set(words: str) -> frozenset[str]:
@@ -21,7 +24,7 @@ def _set(words: str) -> frozenset[str]:
 
 _SAYS_FIX = re.compile(
     r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bugs?|revert(?:s|ed)?|regression|cve-\d+|defect"
-    r"|prevent(?:s|ed)?|guard against|unbreak|repair(?:s|ed)?|work[- ]?around"
+    r"|prevent(?:s|ed)?|guard against|unbreak|repair(?:s|ed)?|work-?around|(?:^|to )work around"
     # Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish, Russian and others
     r"|arregl\w+|corr[ei]g\w+|correcci[oó]n|corre[cç][aã]o|consert\w+|soluciona\w*|correctif"
     r"|r[ée]par(?:e|é|er|ation)|corrett[oa]|correzione|risolt[oa]|beh[eo]b\w+|fehler\w*|gefixt"
@@ -39,10 +42,10 @@ _FAULTS = _set(
 )
 _PUT_RIGHT = _set("properly correctly correct corrected corrects proper")
 _CAUTION = _set(
-    "don't dont doesn't not never avoid avoids handle handles ensure ensures sure must only always"
-    " check missing restore respect honor honour preserve reject ignore skip escape quote reset"
-    " stop tolerate invalid failure failures fail fails failed failing forgot again also even"
-    " patch regardless compatibility compatible"
+    "don't dont doesn't not never avoid avoids handle handles ensure ensures sure must always"
+    " check missing restore respect honor honour preserve reject ignore propagate escape quote"
+    " reset stop tolerate invalid failure failures fail fails failed failing forgot again also even"
+    " too twice patch regardless compatibility compatible"
 )
 _CONDITIONS = _set("when if unless before after during without")
 _TROUBLE = _set(
@@ -53,9 +56,10 @@ _TROUBLE = _set(
 _FAULT_PHRASE = re.compile(
     r"use.after.free|double.free|null (?:pointer|deref)|out.of.bounds|off.by.one|infinite loop"
     r"|division by zero|undefined behaviou?r|(?:build|compil\w+|link\w*) (?:error|fail)"
-    r"|(?:n't|not|no longer|never) (?:work|compile|build)|works? again|[a-z]{3}error\b"
-    r"|\b(?:so (?:that )?\w+|to|made? \w+) works? (?:on|with|in|when)\b"
+    r"|(?:n't|not|no longer|never) (?:work|compile|build)|works? again"
+    r"|\b(?:so (?:that )?\w+|to|made? \w+) (?:work|build|compile)s? (?:on|with|in|when)\b"
 )
+_EXCEPTION = re.compile(r"[a-z]{3}(?:error|exception)\b")
 _OTHER_WORK = re.compile(
     r"^(?:add(?:s|ed|ing)?|new|support|implement\w*|introduc\w+|expose|export|provide|initial"
     r"|renam\w+|mov(?:e[sd]?|ing)|extract|split|merge|deprecat\w+|document\w*|explain|clarify)\b"
@@ -83,13 +87,13 @@ def in_title(title: str) -> int:
     words = _WORD.findall(title)
     points = 0
     if said := _SAYS_FIX.search(title):
-        is_main_verb = not said.start() or title[: said.start()].endswith(" and ")
+        is_main_verb = not said.start() or title[: said.start()].endswith((" and ", " to "))
         points = 2 * ENOUGH if is_main_verb else ENOUGH + 1
     elif (_FAULTS | _PUT_RIGHT).intersection(words) or _FAULT_PHRASE.search(title):
         points = ENOUGH
-    elif not _CAUTION.isdisjoint(words):
+    elif not _CAUTION.isdisjoint(words) or _EXCEPTION.search(title):
         points = 1 + (not _CONDITIONS.isdisjoint(words))
-    if _CLOSES_ISSUE.search(title) or _REPORT.search(title):
+    if (points and _CLOSES_ISSUE.search(title)) or _REPORT.search(title):
         points += 1
     return points - ENOUGH * bool(_OTHER_WORK.search(title))
 
@@ -97,10 +101,10 @@ def in_title(title: str) -> int:
 def in_body(body: str) -> int:
     text = _TEMPLATE.sub("", body[:_BODY_LENGTH].lower())
     points = ENOUGH * bool(_REPORT.search(text) or _FIXES_ISSUE.search(text))
-    prose = _FIXES_ISSUE.sub("", _SQUASHED.sub("", text))
+    prose = _FIXES_ISSUE.sub("", _SQUASHED.sub("", text)[:_OPENING])
     words = set(_WORD.findall(prose))
     faults = len(words & _FAULTS) + bool(_FAULT_PHRASE.search(prose))
-    hints = len(words & _TROUBLE) + ("follow-up to" in prose)
+    hints = len(words & _TROUBLE) + ("follow-up to" in prose) + bool(_EXCEPTION.search(prose))
     return min(points + min(2 * faults + hints, ENOUGH), ENOUGH + 1)
 
 
@@ -109,7 +113,7 @@ def in_changelog(paths: Sequence[str], changed: Sequence[Hunk]) -> int:
     if any(_FIX_FRAGMENT.search(path) and filekinds.is_changelog(path) for path in paths):
         return 2 * ENOUGH
     for hunk in changed:
-        if hunk.added and filekinds.is_changelog(hunk.path):
+        if 0 < len(hunk.added) <= _ONE_ENTRY and filekinds.is_changelog(hunk.path):
             headings = [line for line in hunk.around[:3] if line.startswith("#")]
             if any(map(_FIX_ENTRY.match, [*headings[-1:], *hunk.added])):
                 return ENOUGH

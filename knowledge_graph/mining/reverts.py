@@ -14,6 +14,7 @@ from knowledge_graph.runtime.project import Project
 
 _YEAR = 365 * 86_400
 _LATEST = 40
+_CLOCK_SKEW = 7 * 86_400
 _BOILERPLATE = re.compile(
     r"^(?:This reverts commit|Reverts \S+#|Merge |[\w-]+-by:"
     r"|(?:Fixes|Closes|Refs):? \S+$|[#*<>|`])",
@@ -46,12 +47,14 @@ def fate(project: Project, commit: str) -> Fate | None:
 
 def fates(project: Project, commits: Sequence[str]) -> dict[str, Fate]:
     """For those of `commits` that were reverted, by the names given. History is read once."""
-    changes = {name: each for name in commits for each in _messages(project, "-1", name)}
+    changes = {name: each for name in commits for each in _log(project, "--no-walk", name)}
     if not changes:
         return {}
     hashes = [change.hash for change in changes.values()]
-    base = _ask(project, "merge-base", "--octopus", *hashes)
-    undoing = _messages(project, "-i", "--grep=revert", f"{base}..HEAD" if base else "HEAD")
+    # By date, since sorting by ancestry makes git walk the whole history first.
+    times = _ask(project, "log", "--no-walk", "--format=%ct", *hashes, "--").split()
+    since = max(0, min(map(int, times), default=0) - _CLOCK_SKEW)
+    undoing = _log(project, "-i", "--grep=revert", f"--max-age={since}", "HEAD")
     found = {}
     for name, change in changes.items():
         is_reverted = any(revert_messages.undoes(each, change) for each in undoing)
@@ -188,7 +191,11 @@ def _is_retold(db: sqlite3.Connection, change: Message, revert: Message, paths: 
 
 def _messages(project: Project, *revisions: str) -> list[Message]:
     """Oldest first, with no commit before its parent."""
-    options = ("-z", "--topo-order", "--reverse", "--no-notes", "--format=%H%n%s%n%b")
+    return _log(project, "--topo-order", "--reverse", *revisions)
+
+
+def _log(project: Project, *revisions: str) -> list[Message]:
+    options = ("-z", "--no-notes", "--format=%H%n%s%n%b")
     records = _ask(project, "log", *options, *revisions, "--").split("\0")
     return [Message(*f"{record}\n".split("\n", 2)) for record in records if "\n" in record]
 

@@ -11,7 +11,7 @@ from knowledge_graph.runtime.guard.hunks import Hunk
 _ROUTINE = re.compile(
     r"\bdeps(?:-dev)?\b|\bdependenc(?:y|ies)\b.*\b(?:to|from) v?\d|\bbump(?:s|ed)?\b|\bunpin\b"
     r"|^\W*(?:\w+(?:\(.*?\))?: )?(?:release|cut|prepare|pin|upgrade)\b.*\d\.\d"
-    r"|\bprepar\w+\b.*\brelease\b|^\W*release\b[:( ]|^v?\d+\.\d+\S*$"
+    r"|\bprepar\w+\b.*\brelease\b|^\W*release\b[:( ]|^(?:v|version )?\d+\.\d+\S*(?: \(#\d+\))?$"
     r"|\bupdate\b.*(?:\bdependenc|\bto v?\d+\.\d)",
     re.IGNORECASE,
 )
@@ -27,6 +27,7 @@ _NO_BUG = re.compile(
     r"|formatting|style|indent\w*|white ?space|comments?|docs?|docstrings?|document\w+ion|warnings?"
     r"|tests?|ci|examples?|typing|type (?:hints?|errors?)|annotations?|findings?)"
     r"(?: issues?| errors?)?\W*(?:$|in\b|on\b|and\b|for\b|\(?#)"
+    r"|\bfix\w* (?:\w+ ){0,2}(?:docs|docstrings?|documentation|warnings?|codespell)\b"
     r"|\(deps\)|\btypos?\b|\bcompiler warnings?\b|\bflak(?:y|iness)\b|错别字|опечат|tippfehler"
 )
 _COSMETIC = re.compile(

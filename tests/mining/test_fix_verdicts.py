@@ -43,6 +43,9 @@ def test_a_subject_can_tell_a_fix(subject):
         "pool: fix compiler warning on arm",
         "Bump left-pad from 1.0 to 1.1 to fix a crash",
         "Remove unused prefix",
+        "Make TimeoutError public",
+        "Fix cli docs for --proxies",
+        "Version 0.16.1 (#1354)",
         "修正错别字",
     ],
 )

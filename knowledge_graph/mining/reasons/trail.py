@@ -22,7 +22,7 @@ from knowledge_graph.runtime.guard.hunks import Hunk
 SECONDS = 20
 
 # How far to trust what lies behind a line that was rewritten, or found in another place too.
-_REWRITTEN, _COPIED, _LEAST_TRUST = 0.4, 0.7, 0.15
+_REWRITTEN, _COPIED, _LEAST_TRUST = 0.4, 0.7, 0.25
 _FEW_LINES = 3
 _BLAMED = re.compile(
     r"^([0-9a-f]{40,}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t", re.MULTILINE
@@ -132,6 +132,9 @@ class _Walk:
 
     def _trace(self, sources: Sources, line: Line, new: Place) -> Touch:
         commit = sources.commit
+        if not line.words and len(self.trail.touches) > 1:
+            # Nothing of today's line is older, so this commit only wrote what it replaced.
+            return _born(line._replace(trust=min(line.trust, _REWRITTEN)))
         if found := sources.best(new):
             parent, match = found
             before = likeness.words_in(old.hunk.removed[old.at] for old in match.places)
