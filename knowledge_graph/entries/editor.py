@@ -7,6 +7,7 @@ line before it, which is how Markdown formatters would leave it.
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import TextFile, printable
@@ -100,9 +101,13 @@ class Editor:
         `keep_place` is for a rule that other branches have, and may be adding theirs after.
         """
         while old := self._ours().get(rule_id):
+            comment = self._lines[old.spans[-1].stop - 1].strip()
             start = self._cut(old)
             if keep_place and not self._is_followed(start):
-                self._insert(start, [markup.VACANCY])
+                # Git needs one unchanged line before the next rule. Older nodes have no blank one.
+                is_spaced = start < len(self._lines) and not self._lines[start].strip()
+                is_kept = not (is_spaced or markup.hidden_bullet(comment))
+                self._insert(start, [markup.VACANCY, comment] if is_kept else [markup.VACANCY])
             else:
                 self._close_gap(start)
         found = self._blocks()
@@ -166,9 +171,11 @@ class Editor:
         return bool(following and _is_in_list(following))
 
     def _drop_old_vacancies(self) -> None:
-        for block in reversed(self._blocks()):
-            if block.text.strip() == markup.VACANCY and self._is_followed(block.end):
-                del self._lines[block.start : block.end]
+        for block, following in reversed(list(pairwise(self._blocks()))):
+            has_comment = following.start == block.end and parser.is_rule_comment(following)
+            end = following.end if has_comment else block.end
+            if block.text.strip() == markup.VACANCY and self._is_followed(end):
+                del self._lines[block.start : end]
                 self._close_gap(block.start)
 
     def _mark(self, section: Section) -> None:

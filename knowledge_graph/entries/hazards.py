@@ -50,7 +50,7 @@ _NAMING = (
     " codegen.* buf.gen.yaml orval.config.* openapitools.json contentlayer.config.*"
     " content.config.* velite.config.* source.config.* netlify.toml firebase.json wrangler.*"
     " tauri.conf.json electron-builder.* pubspec.yaml package.swift project.swift manifest.in"
-    " dockerfile dockerfile.* *.dockerfile containerfile template.yaml .goreleaser.y*ml"
+    " dockerfile dockerfile.* *.dockerfile containerfile template.yaml"
 )
 _PLUGINS = ".claude-plugin .codex-plugin .cursor-plugin gemini-extension.json"
 _PLUGIN_FOLDERS = ("commands", "agents", "skills", "rules", "output-styles", "prompts")

@@ -115,7 +115,7 @@ def is_blank(text: str) -> bool:
     """Whether a file holds only the block from `kg install`, or the frame of rules that left."""
     before, _, rest = text.partition(GUIDE_BEGIN)
     left = before + rest.rpartition(GUIDE_END)[2]
-    if markup.VACANCY in left and "<!-- kg id=" not in left:
+    if markup.VACANCY in left and f"{markup.SUPERSEDED}=" not in left:
         return all(_FRAME.match(line) for line in left.split("\n"))
     return not left.strip()
 

@@ -95,6 +95,20 @@ def test_a_rule_stays_with_its_module_and_a_withdrawn_one_stays_gone(
     assert old not in clone.read(first["path"])
 
 
+def test_a_rule_withdrawn_from_a_released_node_does_not_come_back(repo, tmp_path):
+    repo.commit("Start", {CART: RELEASED})
+    branch(repo, "one")
+    repo.run("withdraw", "cart-1", "--reason", "No")
+    repo.commit("Withdraw")
+    branch(repo, "two")
+    remember(repo, "Never use floats")
+    repo.commit("Add")
+    clone = merged(repo, tmp_path)
+    assert ours(clone) == {"Never use floats": "prohibition"} and "round" not in clone.read(CART)
+    remember(clone, "Never guess")
+    assert "cart-1" not in clone.read(CART) and "vacant" not in clone.read(CART)
+
+
 def test_two_new_nodes_merge_their_attributes(repo, tmp_path):
     for name, module in (("one", "src/cart"), ("two", "src/tax")):
         branch(repo, name)
