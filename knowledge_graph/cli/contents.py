@@ -19,6 +19,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "why": "Explain a line, a symbol, a commit or an entry.",
         "note": "Keep what is too long for a rule.",
         "lint": "Find dead links, stale rules and secrets in nodes.",
+        "relocate": "Move nodes out of folders that are built or shipped.",
         "confirm": "Say that a stale rule still holds.",
         "decay": "Show stale rules, and those whose failure came back.",
     },

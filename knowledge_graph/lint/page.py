@@ -17,6 +17,7 @@ Kind = Literal[
     "dead-import",
     "heavy-import",
     "stale",
+    "misplaced",
     "uncited",
     "todo",
     "too-long",

@@ -10,14 +10,14 @@ from typing import TypedDict, cast
 from knowledge_graph.catalog import note_index
 from knowledge_graph.core import files, index
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import nodes
+from knowledge_graph.entries import misplaced, nodes, scopes
 from knowledge_graph.entries.markup import SUPERSEDED
 from knowledge_graph.freshness import codebase, states
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.graph import stated, superseding
 from knowledge_graph.lint import fields, imports, links, wording
 from knowledge_graph.lint.page import Finding, Kind, Page
-from knowledge_graph.runtime.knowledge import notes
+from knowledge_graph.runtime.knowledge import notes, rules
 from knowledge_graph.runtime.project import Project, lineage
 from knowledge_graph.runtime.text import masking
 
@@ -47,7 +47,10 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
     found = {each for each in found if each.kind not in skip}
     masked = (replace(each, message=masking.mask(each.message)) for each in sorted(found))
     findings = [cast(FindingJson, asdict(each)) for each in masked]
-    return {"findings": findings, "files": len(chosen), "notices": misencoded(project, chosen)}
+    notices = misencoded(project, chosen)
+    if "misplaced" not in skip:
+        notices += _misplaced_prose(project, chosen)
+    return {"findings": findings, "files": len(chosen), "notices": notices}
 
 
 def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
@@ -63,10 +66,16 @@ def _chosen(project: Project, known: list[str], paths: Sequence[str]) -> list[st
         if not os.path.lexists(project.path(path)):
             raise UserError(f"There is no file or folder {path}.")
     named = [path for path in paths if os.path.isfile(project.path(path))]
-    inside = [path for path in known if not paths or not set(paths).isdisjoint(lineage(path))]
+    inside = [path for path in known if not paths or _is_within(project, path, paths)]
     # A link to another node would repeat all its findings.
     real = {path: project.relative(path) for path in sorted({*named, *inside})}
     return [path for path, target in real.items() if target == path or target not in real]
+
+
+def _is_within(project: Project, path: str, paths: Sequence[str]) -> bool:
+    """A node under `.claude/rules/` counts as lying in its module too."""
+    module = scopes.home(path, rules.text_now(project, path))
+    return not set(paths).isdisjoint([*lineage(path), *lineage(module)])
 
 
 def _of_file(code: Codebase, path: str, is_note: bool, problem: str | None) -> Iterator[Finding]:
@@ -96,8 +105,24 @@ def _of_node(code: Codebase, page: Page) -> Iterator[Finding]:
     yield from wording.unfinished(page)
     yield from wording.length(page)
     yield from wording.our_rules(page)
+    if misplaced.ours_in(page.path, page.text) and (harm := _harm(code.project, page)):
+        yield Finding(page.path, 1, "misplaced", harm)
     if not page.is_skill:
         yield from imports.findings(code.project, page)
+
+
+def _misplaced_prose(project: Project, paths: Sequence[str]) -> Iterator[str]:
+    """A node with nothing of ours in it may lie where it does on purpose."""
+    for path in paths:
+        with suppress(UserError):
+            page = Page(path, nodes.load(project, path).readable)
+            if not misplaced.ours_in(path, page.text) and (harm := _harm(project, page)):
+                yield f"{path}: {harm}"
+
+
+def _harm(project: Project, page: Page) -> str:
+    harm = misplaced.harm(project, page.path, page.text)
+    return f"{harm}. To move it: kg relocate" if harm else ""
 
 
 def _against_links(code: Codebase) -> Iterator[Finding]:

@@ -129,7 +129,10 @@ def test_prettier(project, options):
     guide = "# Cart\n\n## Conventions\n\n* Tabs\n* Short names\n\n## Setup\n\nRun it.\n"
     files = {"cart/CLAUDE.md": guide, "tax/a.txt": "", "docs/a.txt": ""}
     project.commit("Start", {".prettierrc": json.dumps(options), **files})
+    run(project, prettier, "--write", ".")
     project.run("install")
+    if not options:
+        run(project, prettier, "--check", ".")
     run(project, prettier, "--write", ".")
     project.commit("Install and format")
     assert project.json("install")["changes"] == []
