@@ -19,12 +19,13 @@ from pathlib import Path
 
 # By topic, as the pages under docs/benchmarks are. A word in capitals stands for an input.
 TOPICS = {
-    "hooks": ["hook_cost FIRST_REPOSITORY", "hook_cost FIRST_REPOSITORY --checks 200"],
+    "hooks": ["hook_cost FIRST_REPOSITORY"],
     "events": ["event_log"],
     "speed": ["search_start FIRST_REPOSITORY", "history_index HISTORIES", "scale"],
     "prediction": ["prediction HISTORIES"],
     "corrections": ["corrections PROMPTS"],
     "rules": ["first_rules REPOSITORIES", "hook_relevance REPOSITORIES"],
+    "checks": ["command_checks SESSION_LOGS", "hook_cost FIRST_REPOSITORY --checks 200"],
     "guard": [
         "undone_fixes REPOSITORIES",
         "solved_errors",
@@ -103,6 +104,7 @@ def main() -> int:
     names = sorted({*TOPICS, *(words[0] for words in chosen([]))})
     parser.add_argument("--data", type=_folder, help="holds cochange/, nodes/ and recall/")
     parser.add_argument("--repositories", type=_folder, nargs="+", default=[], metavar="CLONE")
+    parser.add_argument("--logs", type=Path, nargs="+", default=[], metavar="GIT_DIR@COMMIT")
     parser.add_argument("--samples", type=_folder, help="holds hosts' config files, and nodes")
     parser.add_argument(
         "--only", nargs="+", default=[], choices=names, metavar="NAME", help=", ".join(names)
@@ -110,6 +112,7 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="print the commands, and run none")
     options = parser.parse_args()
     inputs = inputs_of(options.data, options.repositories, options.samples)
+    inputs = {**inputs, "SESSION_LOGS": options.logs}
     print(
         f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores,",
         f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n",

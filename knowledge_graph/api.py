@@ -12,6 +12,7 @@ from knowledge_graph.mining import prediction
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query as search
 from knowledge_graph.search.answers import Answer
+from knowledge_graph.tasks import check_trials
 from knowledge_graph.tasks import why as provenance
 from knowledge_graph.tasks.code_reasons import answers, reports
 
@@ -48,9 +49,10 @@ def remember(
         pattern=pattern, command=command, protect=protect, when=when, run=run, enforce=enforce
     )
     modules = [_inside(project, module)]
-    return entry_actions.remember(
+    saved = entry_actions.remember(
         project, text, modules, evidence=evidence, candidate=candidate, meta=meta
     )
+    return check_trials.with_trial(project, saved)
 
 
 def check(

@@ -9,11 +9,12 @@ from typing import TypedDict, cast
 from knowledge_graph.catalog import check_list
 from knowledge_graph.core import files, index, journal
 from knowledge_graph.core.errors import UserError
-from knowledge_graph.entries import check_fields
+from knowledge_graph.entries import attached_checks, check_fields
 from knowledge_graph.guard import fixes, path_findings
 from knowledge_graph.mining import calibration
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.guard import (
+    checks,
     finding,
     fingerprints,
     forgotten,
@@ -23,6 +24,7 @@ from knowledge_graph.runtime.guard import (
 )
 from knowledge_graph.runtime.guard.finding import Finding
 from knowledge_graph.runtime.guard.hunks import Hunk
+from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project, below
 
 _ACCEPTED_HEADER = (
@@ -135,7 +137,7 @@ def findings(project: Project, change: Change) -> list[Finding]:
     committed = fingerprints.net_changes(fixes.code_of(change.committed))
     with index.current(project, check_list.PART, fixes.PART) as db:
         found = _bad_checks(db) + patterns.find(project, db, change.hunks + change.whole)
-        found += path_findings.find(project, change.paths)
+        found += _bad_attachments(project) + path_findings.find(project, change.paths)
         found += undone.find(db, change.hunks, committed)
     if change.paths:
         with index.current(project, calibration.PART) as db:
@@ -181,4 +183,22 @@ def _bad_checks(db: sqlite3.Connection) -> list[Finding]:
             found.append(
                 Finding(finding.BREAKS_RULE, rule.path, rule.line, message, rule.id, message)
             )
+    return found
+
+
+def _bad_attachments(project: Project) -> list[Finding]:
+    found = []
+    retired = rules.retired_ids(project)
+    for check in attached_checks.load_all(project):
+        if flaw := check_fields.flaw(check.meta):
+            kind, message = finding.BREAKS_RULE, f"rule {check.id}: {flaw}"
+        elif check.id not in retired and not checks.stands(project, check):
+            kind = finding.LOOSE_CHECK
+            message = (
+                f"checks nothing, as its rule is no longer in {check.meta.get('of')} in these "
+                f"words. Attach it anew, and: kg enforce {check.id} --remove"
+            )
+        else:
+            continue
+        found.append(Finding(kind, check.path, 1, message, check.id, message))
     return found

@@ -5,18 +5,28 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NotRequired, TypedDict, cast
 
 from knowledge_graph.catalog import note_catalog, rule_index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.entries import candidates, checks, nodes, past, withdrawals
+from knowledge_graph.entries import (
+    attached_checks,
+    candidates,
+    check_fields,
+    checks,
+    nodes,
+    past,
+    withdrawals,
+)
 from knowledge_graph.entries.model import Entry, EntryJson
 from knowledge_graph.entries.past import Step
 from knowledge_graph.eventlog import folded
 from knowledge_graph.freshness import codebase, states
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime import events, git
+from knowledge_graph.runtime.guard.checks import has_check
 from knowledge_graph.runtime.knowledge import links, rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import masking
@@ -24,6 +34,9 @@ from knowledge_graph.runtime.text import masking
 
 class UnknownEntryError(UserError):
     """The name is that of no entry, past or present, and of no file or folder."""
+
+
+_FIRINGS = {events.TOLD: "told", events.DENIED: "stopped"}
 
 
 class Commit(TypedDict):
@@ -48,6 +61,7 @@ class Explained(EntryJson):
     history: list[StepJson]
     use: dict[str, int]
     superseded_by: str
+    check: str  # in words; empty if it has none
 
 
 class Report(TypedDict):
@@ -94,6 +108,7 @@ def _explained(
         "freshness": states.of_rule(code, entry).as_json() if is_in_use else None,
         "history": [cast(StepJson, step._asdict()) for step in steps if step.id == entry.id],
         "use": use,
+        "check": check_fields.described(entry.meta),
         "superseded_by": links.superseded(code.project).get(entry.id, ""),
     }
 
@@ -102,9 +117,11 @@ def uses(entries: list[Entry], log: Iterable[events.Event]) -> dict[str, dict[st
     """By id: how often this exact wording was given, and what its sessions then did in its module.
 
     `loaded` is how often the host read the entry's file, whatever its wording was then.
+    A rule with a check also has `told` and `stopped`: how often that fired.
     """
     names = ("delivered", "opened", "loaded", "sessions", "edits_after", "failures_after")
     counts = {entry.id: dict.fromkeys(names, 0) for entry in entries}
+    firings = {e.id: dict.fromkeys(_FIRINGS.values(), 0) for e in entries if has_check(e.meta)}
     by_id = {entry.id: entry for entry in entries}
     told: dict[str, dict[str, Entry]] = defaultdict(dict)  # by session
     last: dict[str, object] = {}  # One failure is logged once for each file that it names.
@@ -115,6 +132,7 @@ def uses(entries: list[Entry], log: Iterable[events.Event]) -> dict[str, dict[st
             if kind == events.DELIVERED:
                 counts[entry.id]["sessions"] += entry.id not in told[session]
                 told[session][entry.id] = entry
+        _count_firing(event, firings)
         if kind == events.LOADED:
             for entry in entries:
                 counts[entry.id]["loaded"] += entry.path == event["p"]
@@ -126,7 +144,12 @@ def uses(entries: list[Entry], log: Iterable[events.Event]) -> dict[str, dict[st
                 elif last.get(entry.id) != (failure := (session, event["t"], event.get("err"))):
                     counts[entry.id]["failures_after"] += 1
                     last[entry.id] = failure
-    return counts
+    return {name: use | firings.get(name, {}) for name, use in counts.items()}
+
+
+def _count_firing(event: events.Event, counts: dict[str, dict[str, int]]) -> None:
+    if event["e"] in _FIRINGS and (rule := str(event.get("rule"))) in counts:
+        counts[rule][_FIRINGS[event["e"]]] += 1
 
 
 def _named(event: events.Event, by_id: dict[str, Entry]) -> list[Entry]:
@@ -137,6 +160,8 @@ def _named(event: events.Event, by_id: dict[str, Entry]) -> list[Entry]:
 
 def _known(project: Project, stored: list[Entry]) -> dict[str, Entry]:
     waiting = [each.entry for each in candidates.load_all(project)]
+    attached = attached_checks.meta_by_id(project)
+    stored = [replace(each, meta={**each.meta, **attached.get(each.id, {})}) for each in stored]
     return {each.id: each for each in (*waiting, *stored)} | withdrawals.load_all(project)
 
 

@@ -65,6 +65,7 @@ def test_a_check_ends_with_its_prose_and_check_says_so(project):
     project.run("enforce", name, "--command", "npm install")
     project.write("AGENTS.md", "We are back on npm.\n")
     assert not denial(project, "npm install")
+    assert findings(project) == [("loose-check", f".knowledge/checks/{name}.md", 1)]
     project.run("enforce", name, "--remove")
     assert findings(project) == []
 
@@ -80,3 +81,15 @@ def test_a_rule_of_ours_keeps_its_check_in_its_comment(project):
         project.run("enforce", name, "--remove")
         assert not denial(project, "npm ci")
     assert "pnpm 0" in project.read("CLAUDE.md") and "pnpm 1" not in project.read("CLAUDE.md")
+
+
+def test_why_shows_a_check_and_counts_what_it_told_and_stopped(project):
+    project.commit("Start", {"AGENTS.md": PROSE})
+    name = id_of(project, "pnpm")
+    project.run("enforce", name, "--command", "npm install", "--no-enforce")
+    assert advice(project, "npm install")
+    project.run("enforce", name)
+    assert denial(project, "npm install") and denial(project, "sudo npm install")
+    (entry,) = project.json("why", name)["entries"]
+    assert (entry["use"]["told"], entry["use"]["stopped"]) == (1, 2)
+    assert "refuses `npm install`: told 1 time, stopped 2" in project.run("why", name).output

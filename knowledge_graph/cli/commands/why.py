@@ -54,6 +54,7 @@ def _show_one(entry: why.Explained) -> None:
     rows += [("Evidence", _commit(each)) for each in entry["commits"]]
     rows += [("Evidence", each) for each in entry["evidence"] if "://" in each]
     rows += [("History", _step(step, entry["text"])) for step in entry["history"]]
+    rows += [("Check", _check(entry))] if entry["check"] else []
     rows += _use(entry["use"]) if entry["status"] == "admitted" else []
     labels = ["", *(label for label, _ in rows)]
     table([(dim(new * (new != old)), text) for old, (new, text) in zip(labels, rows, strict=False)])
@@ -88,6 +89,11 @@ def _step(step: why.StepJson, text: str) -> str:
     wording = f": {first_line}" if step["text"] not in (text, text.partition("\n")[0]) else ""
     where = step["commit"] or "not committed"
     return f"{day(step['time'])} {step['action']} by {step['by']} ({where}){wording}"
+
+
+def _check(entry: why.Explained) -> str:
+    told, stopped = entry["use"]["told"], entry["use"]["stopped"]
+    return f"{entry['check']}: told {counted(told, 'time')}, stopped {stopped}"
 
 
 def _use(use: dict[str, int]) -> list[tuple[str, str]]:

@@ -49,7 +49,7 @@ function about(entry) {
     ["File", entry.path && h("span.path", place(entry))],
     ["Replaces", entry.replaces && h("a.path", { href: entryLink(entry.replaces) }, entry.replaces)],
     ["Successor", entry.successor && h("a.path", { href: entryLink(entry.successor) }, entry.successor)],
-    ["Pattern", entry.meta.pattern && h("code", entry.meta.pattern)],
+    ["Check", entry.check && prose(entry.check)],
     ["Freshness", FRESHNESS[entry.freshness?.state]],
     ["Links", entry.status === "admitted" && h("a", { href: link("graph", { name: entry.id, ask: "neighbors" }) }, "See it in the graph")],
   ]);
@@ -59,6 +59,7 @@ function use(used) {
   const after = `${counted(used.edits_after, "edit")} and ${counted(used.failures_after, "failure")} in its module`;
   return facts([
     ["Injected", `${counted(used.delivered, "time")} in this wording`],
+    ["Its check", "told" in used && `told ${counted(used.told, "time")}, stopped ${used.stopped}`],
     ["Opened", counted(used.opened, "time")],
     ["Its file loaded", counted(used.loaded, "time")],
     ["Afterwards", used.sessions && `${after} (observed, not a measure of effect)`],
