@@ -70,6 +70,16 @@ def codex(home, monkeypatch):
     return codex_host
 
 
+@pytest.fixture
+def more_hosts(home):
+    """The driver of the real Copilot CLI, OpenCode, Gemini CLI and Qwen Code."""
+    from tests.clients import more_hosts
+
+    for pattern in more_hosts.EXECUTABLES.values():
+        _client(pattern)
+    return more_hosts
+
+
 def unavailable(reason):
     """Skip on a machine that lacks something, except in Linux CI, which must run everything."""
     required = os.environ.get("CI") and os.path.exists("/proc/self/ns/net")
