@@ -68,7 +68,8 @@ _OTHER_WORK = re.compile(
 )
 _REPORT = re.compile(
     r"^(?:bug|reported[- ]by|regression)\b|\bregress\w+ (?:since|from|in|by)\b"
-    r"|\bcve-\d|\b(?:reported|pointed out|found) (?:by|that|a|an)\b|^fixes: [0-9a-f]{8}",
+    r"|\bcve-\d|\b(?:reported|pointed out|found) (?:by|that|a|an)\b|^fixes: [0-9a-f]{8}"
+    r"|\b(?:this|which|it) (?:should )?(?:fix(?:es)?|solves|cures|corrects)\b",
     re.MULTILINE,
 )
 _FIXES_ISSUE = re.compile(r"\bfix(?:e[sd])?:? +(?:issue )?(?:\S*#|https?://|gh-|[a-z]+-)\S*\d")

@@ -56,6 +56,8 @@ def is_fix(
 
     `paths` are all the files that it touched. The more that is given, the better the verdict.
     """
+    if subject.startswith("Merge pull request ") and body.strip():
+        subject, _, body = body.strip().partition("\n")  # GitHub puts the title in the body.
     subject = _TICKET.sub("", subject.lower())
     if _NO_BUG.search(subject) or (paths and not any(map(filekinds.is_shipped, paths))):
         return False

@@ -85,6 +85,11 @@ def test_a_fix_touches_what_is_shipped(path):
     assert is_fix("Fix the timeout", paths=[path, "CMakeLists.txt"])
 
 
+def test_a_merged_pull_request_is_judged_by_its_title():
+    assert is_fix("Merge pull request #7 from dev/topic", "Fix the timeout", CODE)
+    assert not is_fix("Merge pull request #7 from dev/fix-up", "Add a timeout", CODE)
+
+
 def test_mending_a_comment_is_no_fix():
     comment = Hunk("src/pool.py", ["# in seconds"], ["# in minutes"])
     assert not is_fix("Fix the timeout", "", CODE, [comment])

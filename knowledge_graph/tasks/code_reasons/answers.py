@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from knowledge_graph.core.errors import UserError
@@ -174,8 +175,11 @@ def _described(project: Project, reasons: list[Reason]) -> list[CommitJson]:
     if not found:
         return []
     references = {each.hash: messages.references(f"{each.subject}\n{each.body}") for each in found}
-    requests = pull_requests.of([each for each in found if not references[each.hash]])
-    fates = reverts.fates(Project(found[0].folder), list(references))
+    # Each of the two has git read every message since the oldest commit.
+    with ThreadPoolExecutor(1) as pool:
+        search = pool.submit(pull_requests.of, [c for c in found if not references[c.hash]])
+        fates = reverts.fates(Project(found[0].folder), list(references))
+        requests = search.result()
     described: list[CommitJson] = []
     for commit, role, _ in reasons:
         fate = fates.get(commit.hash, reverts.Fate("", "", ""))
