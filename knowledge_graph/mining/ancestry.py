@@ -71,7 +71,7 @@ def _listed(project: Project, *revisions: str) -> Iterator[str]:
 def _difference(project: Project, tip: str, head: str) -> tuple[list[str], list[str]] | None:
     """The commits lost and gained between the two, or None if git no longer has `tip`."""
     try:
-        marked = list(_listed(project, "--left-right", f"{tip}...{head}"))
+        marked = list(_listed(project, "--left-right", "--end-of-options", f"{tip}...{head}"))
     except git.GitError:
         return None
     lost = [line[1:] for line in marked if line[0] == "<"]

@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from knowledge_graph.runtime.project import Project
 # Past so many characters, a commit's further files are known by name alone.
 MAX_DIFF = 200_000
 _MAX_BODY = 20_000
-_HASHES_AT_ONCE = 600  # as many as fit on a Windows command line
+# As many as fit on a command line, since each git process starts with nothing unpacked.
+_HASHES_AT_ONCE = 600 if os.name == "nt" else 4000
 _PATCHES_AT_ONCE = 200
 _FILE_START = "\ndiff --git "
 # Each line of a diff starts with a sign or a space, so no file can fake this.
@@ -88,15 +90,16 @@ def feed(project: Project, db: sqlite3.Connection, readers: Sequence[Reader]) ->
 def read(project: Project, hashes: list[str]) -> Iterator[Patch]:
     """These commits in this order, with as much of their diffs as the clone holds."""
     for start in range(0, len(hashes), _HASHES_AT_ONCE):
-        patches = messages(project.root, hashes[start : start + _HASHES_AT_ONCE])
-        cut_off = set(gitlog.boundary(project))
-        for patch in patches:
-            patch.lacks_diff = not patch.is_merge
+        waiting = deque(messages(project.root, hashes[start : start + _HASHES_AT_ONCE]))
         # Git shows the edge of a shallow clone as adding every file.
-        wanted = {p.hash: p for p in patches if not p.is_merge and p.hash not in cut_off}
+        cut_off = set(gitlog.boundary(project))
+        wanted = [p.hash for p in waiting if not p.is_merge and p.hash not in cut_off]
         with suppress(git.GitError):
-            _add_diffs(project.root, wanted)
-        yield from patches
+            for name, files, size in _diffs(project.root, wanted) if wanted else ():
+                while waiting[0].hash != name:
+                    yield waiting.popleft()
+                yield replace(waiting.popleft(), files=files, size=size, lacks_diff=False)
+        yield from waiting
 
 
 def messages(folder: str, hashes: list[str]) -> list[Patch]:
@@ -105,34 +108,31 @@ def messages(folder: str, hashes: list[str]) -> list[Patch]:
     found = []
     for record in gitlog.log(folder, hashes, *options).split("\0")[:-1] if hashes else ():
         name, time, parents, subject, body = record.split("\n", 4)
-        found.append(Patch(name, int(time or 0), subject, body[:_MAX_BODY], " " in parents))
+        is_merge = " " in parents
+        message = (subject, body[:_MAX_BODY])
+        found.append(Patch(name, int(time or 0), *message, is_merge, lacks_diff=not is_merge))
     return found
 
 
-def _add_diffs(folder: str, patches: dict[str, Patch]) -> None:
-    """Raises GitError at the first commit whose contents a partial clone lacks."""
-    if not patches:
-        return
+def _diffs(folder: str, hashes: list[str]) -> Iterator[tuple[str, list[FileDiff], int]]:
+    """Each commit's files and size, up to the first whose contents a partial clone lacks."""
     command = hunks.git_arguments("log", "--no-walk=unsorted", "--format=%n%x01%H", "-M")
-    arguments = ("-c", f"core.attributesFile={_LANGUAGES}", *command, *patches, "--")
-    current = None
+    arguments = ("-c", f"core.attributesFile={_LANGUAGES}", *command, *hashes, "--")
+    current, size = "", 0
+    files: list[FileDiff] = []
     for record in git.stream(folder, *arguments, separator=_FILE_START.encode()):
         diff, *started = record.split(_COMMIT_START)
         if current and diff:
-            _add_file(current, printable(diff))
+            header, mark, rest = printable(diff).partition("\n@@ ")
+            text = mark[1:] + rest.rstrip("\n")
+            size += len(text)
+            files.append(FileDiff(_path_in(header), text if size <= MAX_DIFF else ""))
         for name in started:
             if current:
-                current.lacks_diff = False
-            current = patches[name.strip()]
+                yield current, files, size
+            current, files, size = name.strip(), [], 0
     if current:
-        current.lacks_diff = False
-
-
-def _add_file(patch: Patch, diff: str) -> None:
-    header, mark, rest = diff.partition("\n@@ ")
-    text = mark[1:] + rest.rstrip("\n")
-    patch.size += len(text)
-    patch.files.append(FileDiff(_path_in(header), text if patch.size <= MAX_DIFF else ""))
+        yield current, files, size
 
 
 def _path_in(header: str) -> str:

@@ -6,7 +6,7 @@ text: a hit's message comes from git.
 
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 from pathlib import Path
@@ -24,17 +24,19 @@ KIND = "commit"
 
 _FILE = "commits.sqlite"
 _MAX_FILES = 8
-_MAX_FILE_CHARACTERS = 2500
+# Characters of changed lines. A large change explains few of its lines, so little is lost.
+_PER_COMMIT, _PER_FILE, _PER_TEST = 4000, 2000, 500
 _MAX_MESSAGE = 4000
 _LACKS_DIFF = "lacks diff"
 _SCHEMA = """
--- Commits, version 1: count up when their documents change.
+-- Commits, version 2: count up when their documents change.
 CREATE TABLE identity AS SELECT hex(randomblob(8)) AS name;
 CREATE TABLE passed_over (hash TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
-# A changed line, or the name of the function that git gives after a hunk's numbers.
-_CHANGED = re.compile(r"\n(?:[-+]|@@ [^@]*@@)(.{2,300})")
+# A changed line, the function that git names after a hunk's numbers, or one defined nearby.
+_DEFINING = r"(?:(?:pub|async|export) )*(?:def|class|fn|impl|func|function)\b"
+_CHANGED = re.compile(rf"\n(?:[-+]|@@ [^@]*@@| ++(?={_DEFINING}))(.{{2,300}})")
 _TRAILER = re.compile(
     r"^[ \t]*(?:[\w-]+-(?:by|id|to): .*|(?:closes|fixes|refs?|bug|cc):? \S+[ \t]*"
     r"|\(cherry picked from.*|git-svn-id.*)$",
@@ -100,8 +102,7 @@ def _document(patch: Patch, excluded: Callable[[str], bool]) -> store.Document |
         return None
     title, _, body = masking.mask(f"{title}\n{body}")[:_MAX_MESSAGE].partition("\n")
     telling = [file for file in patch.files if _is_telling(file.path) and not excluded(file.path)]
-    chosen = sorted(telling, key=_standing)[:_MAX_FILES]
-    changes = [store.Passage("", context=_changed_words(file)) for file in chosen]
+    changes = _changes(sorted(telling, key=_standing)[:_MAX_FILES])
     return store.Document(
         KIND,
         patch.hash,
@@ -113,6 +114,9 @@ def _document(patch: Patch, excluded: Callable[[str], bool]) -> store.Document |
     )
 
 
+_is_test = lru_cache(maxsize=10_000)(filekinds.is_test)
+
+
 @lru_cache(maxsize=10_000)
 def _is_telling(path: str) -> bool:
     if repository_text.holds_entries(path):
@@ -121,13 +125,20 @@ def _is_telling(path: str) -> bool:
 
 
 def _standing(file: FileDiff) -> tuple[bool, int]:
-    return filekinds.is_test(file.path), -len(file.text)
+    return _is_test(file.path), -len(file.text)
 
 
-def _changed_words(file: FileDiff) -> str:
-    lines = dict.fromkeys(_CHANGED.findall(f"\n{file.text[: 4 * _MAX_FILE_CHARACTERS]}"))
-    changed = "\n".join(lines)[:_MAX_FILE_CHARACTERS]
-    return f"{file.path} {masking.mask(changed)}"
+def _changes(files: list[FileDiff]) -> Iterator[store.Passage]:
+    """A passage for each file: its path, the functions that changed, and their changed lines."""
+    for file in files:
+        limit = min(_PER_TEST if _is_test(file.path) else _PER_FILE, _PER_COMMIT // len(files))
+        lines = dict.fromkeys(map(str.strip, _CHANGED.findall(f"\n{file.text[: 6 * limit]}")))
+        changed = "\n".join(lines)
+        # Whole lines only, as half a secret may not be known for one.
+        end = changed.find("\n", limit)
+        yield store.Passage(
+            "", context=f"{file.path} {masking.mask(changed[:end] if end > 0 else changed)}"
+        )
 
 
 PRUNING = index.Part(

@@ -98,20 +98,25 @@ class Search:
         return _diversified(found, limit) if diverse else found
 
     def covers(self, question: str) -> bool:
-        return _covered(self.hits(question)) or _answered(self._from_repository(question))
+        found = self._from_repository(self._repository.hits(question, LIMIT), question)
+        return _covered(self.hits(question)) or _answered(found)
 
     def answer(self, question: str) -> Answer:
         """The report of `kg query`. A question that nothing written down covers is logged."""
         written, limit = self.hits(question), self.options.limit
-        found = self._from_repository(question)
+        repository = self._repository.hits(question, limit)
+        found = self._from_repository(repository, question)
         is_settled = _covered(written) or _answered(found) or self._repository.left
         if self.options.logged and not is_settled and not self._labels:
             unanswered.log(self.project, question)
-        hits = _merged(written, self._said.hits(question, limit))[:limit]
-        known = [self._described(hit) for hit in hits]
+        known = []
+        for hit in _merged(written, self._said.hits(question, limit))[:limit]:
+            known.append(self._described(hit))
+            if repository and reasons.is_beside_the_point(hit, repository[0], question):
+                known[-1]["confidence"] = "low"
         described = interleaving.combined(question, known, found)[:limit]
         covered = _answered(described)
-        if self.options.expand and hits:
+        if self.options.expand and described:
             from knowledge_graph.search import expansion  # Most questions need none of the graph.
 
             described += expansion.neighbours(self.project, self.db, described, limit)
@@ -123,8 +128,7 @@ class Search:
             + ([] if covered else self._uncovered()),
         }
 
-    def _from_repository(self, question: str) -> list[HitReport]:
-        hits = self._repository.hits(question, self.options.limit)
+    def _from_repository(self, hits: list[Hit], question: str) -> list[HitReport]:
         found = []
         for hit in hits:
             report = repository_reports.described(hit, reasons.answers(hit, hits[0], question))

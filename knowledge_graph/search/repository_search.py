@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from knowledge_graph.core import index
+from knowledge_graph.core import index, tree
 from knowledge_graph.mining import ancestry, gitlog, patches
 from knowledge_graph.runtime import lookup
 from knowledge_graph.runtime.project import ROOT_MODULE, Project
@@ -20,6 +20,7 @@ from knowledge_graph.search import (
     backlog,
     memory_source,
     patch_source,
+    precedents,
     reasons,
     repository_text,
     text_source,
@@ -29,7 +30,7 @@ KINDS = (patch_source.KIND, *repository_text.KINDS, memory_source.KIND)
 
 _COMPARED = 20
 _MAX_COMPARED = 1500
-_SAME_FILE = 0.8  # for each better hit in it
+_TELLING_TITLE = 4  # words; different commits share a shorter one
 
 
 @dataclass
@@ -38,28 +39,20 @@ class Repository:
     db: sqlite3.Connection  # the project's index
     stores: list[sqlite3.Connection] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # what is not yet indexed
+    has_commits: bool = False
     is_shallow: bool = False
     kinds: Sequence[str] = ()
     paths: Sequence[str] = ()
 
     def hits(self, question: str, limit: int) -> list[Hit]:
         """A commit's hit has its message for `text`, and its paths as `changed` in `data`."""
-        labels = [[f"kind:{kind}" for kind in self.kinds]]
-        wanted = max(limit, _COMPARED)
-        kept: list[Hit] = []
-        while self.stores:
-            found = retrieval.find(
-                self.stores, reasons.subject_of(question), wanted, labels, weights=reasons.WEIGHTS
-            )
-            kept = self._applying(found)
-            if len(kept) >= limit or len(found) < wanted or wanted >= _MAX_COMPARED:
-                break
-            wanted *= 4
-        for hit in kept:
+        hits = self._matching(reasons.subject_of(question), limit) if self.stores else []
+        for hit in hits:
             hit.priors |= reasons.priors(hit, question)
-        best = _varied(kept)[:limit]
-        if not self.paths:
-            self._add_files(best)
+        if self.has_commits and not reasons.asks_why(question):
+            hits = [*self._applying(precedents.hits(self.db, question)), *hits]
+        best = _varied(hits)[:limit]
+        self._add_files(best)
         return best
 
     def notices(self, is_answered: bool) -> list[str]:
@@ -68,6 +61,17 @@ class Repository:
         if self.is_shallow and not is_answered:
             found.append("This clone is shallow, so older commits were not searched.")
         return found
+
+    def _matching(self, subject: str, enough: int) -> list[Hit]:
+        """Looks further down for as long as too few of the best apply."""
+        labels = [[f"kind:{kind}" for kind in self.kinds]]
+        wanted, weights = max(enough, _COMPARED), reasons.weights(subject)
+        while True:
+            found = retrieval.find(self.stores, subject, wanted, labels, weights=weights)
+            kept = self._applying(found)
+            if len(kept) >= enough or len(found) < wanted or wanted >= _MAX_COMPARED:
+                return kept
+            wanted *= 4
 
     def _applying(self, found: list[Hit]) -> list[Hit]:
         """Less commits of other branches, files searched as nodes or notes, and other paths."""
@@ -90,9 +94,15 @@ class Repository:
         return [hit for hit in kept if self._is_within(hit.data.get("changed", [hit.path]))]
 
     def _add_files(self, hits: list[Hit]) -> None:
-        commits = {hit.key: hit for hit in hits if hit.kind == patch_source.KIND}
-        for commit in gitlog.read(self.project.root, list(commits)) if commits else ():
-            commits[commit.hash].data["changed"] = [change.path for change in commit.changes]
+        commits = {
+            h.key: h for h in hits if h.kind == patch_source.KIND and "changed" not in h.data
+        }
+        if not commits:
+            return
+        excluded = tree.excluder(self.project)
+        for commit in gitlog.read(self.project.root, list(commits)):
+            paths = [change.path for change in commit.changes if not excluded(change.path)]
+            commits[commit.hash].data["changed"] = paths
 
     def _is_entry(self, path: str) -> bool:
         query = "SELECT 1 FROM nodes WHERE path = ?1 UNION ALL SELECT 1 FROM notes WHERE path = ?1"
@@ -118,6 +128,7 @@ def opened(
     with ExitStack() as stack:
         if patch_source.KIND in kinds and gitlog.head(project):
             found.stores.append(commits := stack.enter_context(patch_source.opened(project)))
+            found.has_commits = has_history
             if has_history:
                 found.left.append(backlog.commits_left(project, db, commits))
             found.is_shallow = bool(gitlog.boundary(project))
@@ -131,14 +142,12 @@ def opened(
 
 
 def _varied(hits: list[Hit]) -> list[Hit]:
-    """Best first. A merge and its one commit say the same, as do the copies of a paragraph."""
+    """Best first. A merge and its commit say the same, as do the copies of a paragraph."""
     by_text: dict[str, Hit] = {}
-    in_file: dict[str, int] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
-        if by_text.setdefault(" ".join(hit.text.split()), hit) is hit and hit.path:
-            hit.priors["repeat"] = _SAME_FILE ** in_file.get(hit.path, 0)
-            in_file[hit.path] = in_file.get(hit.path, 0) + 1
-    return sorted(by_text.values(), key=lambda hit: -hit.score)
+        is_titled = hit.kind == patch_source.KIND and len(hit.title.split()) >= _TELLING_TITLE
+        by_text.setdefault(hit.title if is_titled else " ".join(hit.text.split()), hit)
+    return list(by_text.values())
 
 
 def _read_texts(project: Project, db: sqlite3.Connection) -> None:

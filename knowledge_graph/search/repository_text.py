@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from knowledge_graph.documents import paragraphs
@@ -19,16 +20,17 @@ _SCRIPT_ENDINGS = (".cmake", ".mk", ".cfg", ".ini", ".ac", ".am", ".pm")
 _NODE_NAMES = frozenset(name.lower() for name in (*rules.NODE_NAMES, "CLAUDE.local.md"))
 _KNOWLEDGE_FOLDERS = frozenset((".knowledge", ".claude", ".agents", ".codex", ".cursor"))
 _MIN_WORDS = 4
-_CODE_LINES = 4
+_LINES_BEFORE, _LINES_AFTER = 2, 6
 _MAX_LINE = 300
-_LOOK_BACK = 200
+_DOCUMENTING = ("///", "//!", "/**", "#:")
 
 _MARKS = re.compile(r"""^\s*(?:/\*+!?|\*+/|\*+|//+!?|#+|[rRuU]?(?:\"{3}|'{3})) ?""")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)|[\u3040-\u9fff]")
 _LEGAL = re.compile(r"copyright (?:\(c\)|©|\d)|spdx-license|licensed under", re.IGNORECASE)
 _DEFINITION = re.compile(
     r"\s*(?:[\w()]+ ){0,3}(?:def|fn|func|function|class|struct|enum|trait|interface|impl)"
-    r"(?: \([^)]*\)|<[^>]*>)? +([\w$]+)|(?:[A-Za-z_][\w *&:<>]*[ *&])?(\w+)\([^;]*$"
+    r"(?: \([^)]*\)|<[^>]*>)? +(?:[\w:<>]+ for )?([\w$]+)"
+    r"|(?:[A-Za-z_][\w *&:<>]*[ *&])?(\w+)\([^;]*$"
 )
 
 
@@ -38,6 +40,7 @@ class Piece(NamedTuple):
     text: str
     title: str  # its heading, or the name of the definition that it is about
     code: str = ""  # the lines that a comment is about
+    is_remark: bool = False  # a comment for whoever changes the code, not for its callers
 
 
 def holds_entries(path: str) -> bool:
@@ -81,20 +84,29 @@ def _dialect(path: str) -> lexing.Dialect:
 
 def _comments(text: str, dialect: lexing.Dialect) -> Iterator[Piece]:
     lines = text.split("\n")
+    scopes = _Scopes(lines)
     for first, comment in lexing.comments(text, dialect):
-        if len(comment.split(None, _MIN_WORDS)) < _MIN_WORDS and comment.isascii():
-            continue
-        if _LEGAL.search(comment):
+        is_short = len(comment.split(None, _MIN_WORDS)) < _MIN_WORDS and comment.isascii()
+        if is_short or _LEGAL.search(comment):
             continue
         bare = [_MARKS.sub("", line).rstrip("*/\"' ") for line in comment.split("\n")]
         last = first + len(bare) - 1
-        is_trailing = not comment.startswith(lines[first - 1].strip())
-        after = lines[first - 1 : first] if is_trailing else lines[last : last + _CODE_LINES]
-        code = "\n".join(line[:_MAX_LINE] for line in after)
-        title = _subject(lines, first, last, is_docstring=comment[-1] in "\"'")
+        is_docstring = comment.endswith(('"""', "'''"))
+        title = " ".join([*scopes.around(first), "" if is_docstring else _name_below(lines, last)])
+        code = _code_near(lines, first, last, comment)
+        is_remark = not (is_docstring or comment.startswith(_DOCUMENTING))
         for each in paragraphs.joined(paragraphs.split("\n".join(bare))):
             if _is_prose(each.text, _MIN_WORDS):
-                yield Piece(first + each.line - 1, first + each.end - 1, each.text, title, code)
+                place = (first + each.line - 1, first + each.end - 1)
+                yield Piece(*place, each.text, title.strip(), code, is_remark)
+
+
+def _code_near(lines: list[str], first: int, last: int, comment: str) -> str:
+    """The lines that touch a comment, and the one that it ends, if any."""
+    before = takewhile(str.strip, reversed(lines[max(0, first - 1 - _LINES_BEFORE) : first - 1]))
+    own = lines[first - 1].removesuffix(comment.partition("\n")[0])
+    after = takewhile(str.strip, lines[last : last + _LINES_AFTER])
+    return "\n".join(line[:_MAX_LINE] for line in (*before, own, *after))
 
 
 def _is_prose(text: str, enough: int) -> bool:
@@ -103,18 +115,31 @@ def _is_prose(text: str, enough: int) -> bool:
     return words >= enough and words * 3 >= len(text.split())
 
 
-def _subject(lines: list[str], first: int, last: int, is_docstring: bool) -> str:
-    """The name that is defined just below a comment, or else around it."""
-    for line in [] if is_docstring else lines[last : last + 3]:
-        if name := _defined(line):
-            return name
-        if not line.lstrip().startswith(("#[", "@")):
-            break
-    indent = _indent(lines[first - 1])
-    for line in reversed(lines[max(0, first - _LOOK_BACK) : first - 1] if indent else []):
-        if _indent(line) < indent and (name := _defined(line)):
-            return name
-    return ""
+class _Scopes:
+    """The definitions that are open at a line, judged by indentation. Ask in rising order."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._read = 0
+        self._open: list[tuple[int, str]] = []
+
+    def around(self, number: int) -> list[str]:
+        for line in self._lines[self._read : number - 1]:
+            if line.lstrip()[:1].isalpha() and (name := _defined(line)):
+                self._open = [*self._outside(line), (_indent(line), name)]
+            elif line[:1] == "}":
+                self._open = []
+        self._read = number - 1
+        return [name for _, name in self._outside(self._lines[number - 1])]
+
+    def _outside(self, line: str) -> list[tuple[int, str]]:
+        return [each for each in self._open if each[0] < _indent(line)]
+
+
+def _name_below(lines: list[str], last: int) -> str:
+    """What is defined just below a comment, past any decorators."""
+    below = (line for line in lines[last : last + 4] if not line.lstrip().startswith(("#[", "@")))
+    return _defined(next(below, ""))
 
 
 def _defined(line: str) -> str:

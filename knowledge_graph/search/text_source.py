@@ -20,7 +20,7 @@ MAX_FILE_BYTES = 1_000_000
 _FILE = "texts.sqlite"
 _BATCH = 100
 _SCHEMA = """
--- Pieces, version 1: count up when `repository_text` changes.
+-- Pieces, version 2: count up when `repository_text` changes.
 CREATE TABLE compared (head TEXT, excluded TEXT);  -- the commit that `edited` is relative to
 CREATE TABLE edited (path TEXT PRIMARY KEY, stamp TEXT);
 CREATE TABLE unread (path TEXT PRIMARY KEY);
@@ -58,7 +58,7 @@ def read_changes(project: Project, db: sqlite3.Connection) -> None:
         with index.writing(db):
             for (path,) in db.execute(waiting, (_BATCH,)).fetchall():
                 _remove(db, path)
-                if not excluded(path):
+                if repository_text.kind_of(path) and not excluded(path):
                     store.add(db, documents(path, text_of(project, path)))
                 db.execute("DELETE FROM unread WHERE path = ?", (path,))
 
@@ -81,7 +81,9 @@ def documents(path: str, text: str, kind: str = "") -> Iterator[store.Document]:
         if piece.line not in lines:  # One line may hold two comments.
             lines.add(piece.line)
             passage = store.Passage(piece.text, piece.line, context=f"{path} {piece.code}")
-            yield store.Document(kind, f"{path}:{piece.line}", [passage], title=piece.title)
+            data = {"words": len(piece.text.split())} if piece.is_remark else {}
+            key = f"{path}:{piece.line}"
+            yield store.Document(kind, key, [passage], title=piece.title, data=data)
 
 
 def masked(text: str) -> str:
@@ -126,7 +128,7 @@ def _committed(project: Project, db: sqlite3.Connection, since: str) -> list[str
     options = ("-r", "-z", "--name-only", "--no-renames", "--relative")
     try:
         if since:
-            command = ("diff-tree", *options, since, gitlog.head(project), "--")
+            command = ("diff-tree", *options, "--end-of-options", since, gitlog.head(project), "--")
             return _searched(git.run(project.root, *command).split("\0")[:-1])
     except git.GitError:
         pass

@@ -75,6 +75,19 @@ def test_a_rule_that_answers_comes_first(project, reason):
     assert [hit["score"] for hit in found] == sorted((h["score"] for h in found), reverse=True)
 
 
+def test_a_rule_on_the_subject_of_a_why_question_is_not_called_its_answer(project, reason):
+    project.write("net/CLAUDE.md", "- Log the size of each upload chunk.\n")
+    found = hits(project, "Why is the upload chunk size 4096?")
+    assert {hit["confidence"] for hit in found} == {"low"}
+    assert "rule" in [hit["kind"] for hit in found]
+
+
+def test_a_comment_is_found_by_the_class_and_method_around_it(project):
+    remark = "    def size(self):\n        x = 1\n\n        # A pipe has no end that we know of.\n"
+    project.write("a.py", f"class Walrus:\n{remark}\nclass Seal:\n{remark.replace('pipe', 'tap')}")
+    assert places(project, "Why can Seal.size be unknown?")[0] == ("comment", "a.py", 11)
+
+
 def test_a_task_gets_its_nodes_before_commits_and_a_why_question_the_reverse(project, reason):
     project.write("net/CLAUDE.md", "- An upload is logged.\n")
     assert hits(project, "make upload sleep less at the gateway")[0]["kind"] == "rule"
@@ -252,3 +265,16 @@ def test_the_hosts_memory_is_searched_in_place(project, monkeypatch, tmp_path):
     assert not any(b"walrus" in p.read_bytes() for p in Path(project.project.data).glob("*.sql*"))
     shutil.rmtree(tmp_path / "host")
     assert hits(project, "walrus cluster") == []
+
+
+def test_how_the_last_one_was_added_is_the_commit_that_made_its_files(project, monkeypatch):
+    def on_day(day, message, files):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2024-03-{day:02}T12:00:00Z")
+        return project.commit(message, files)
+
+    on_day(1, "Add the Acme provider", {"providers/acme.py": "class AcmeProvider: ...\n"})
+    files = {"providers/zeta.py": "class ZetaProvider: ...\n", "registry.py": "import zeta\n"}
+    last = on_day(20, "Add Zeta", files)
+    on_day(25, "Add a provider timeout", {"providers/acme.py": "class AcmeProvider: wait = 3\n"})
+    best = hits(project, "how was the last provider added")[0]
+    assert (best["commit"][:7], best["files"], best["date"]) == (last, [*files], "2024-03-20")

@@ -30,9 +30,18 @@ _EVERYDAY = 0.3  # what a word such as `add` counts towards covering a question
 
 
 class Weights:
-    """What each field counts, in the order of FIELDS, and what the best passage does."""
+    """What each field counts, in the order of FIELDS, and what the best passage does.
 
-    def __init__(self, fields: tuple[float, float, float], passage: float) -> None:
+    `words` holds the terms that count more or less than their rarity says.
+    """
+
+    def __init__(
+        self,
+        fields: tuple[float, float, float],
+        passage: float,
+        words: dict[str, float] | None = None,
+    ) -> None:
+        self.words = words or {}
         self.fields = fields
         self.passage = passage
 
@@ -59,14 +68,14 @@ class Scored:
 class _Term:
     """A term's postings: all of them, or the newest if it is too common to read in full."""
 
-    def __init__(self, word: str, source: Postings) -> None:
+    def __init__(self, word: str, source: Postings, weight: float = 1) -> None:
         self.word = word
         self.found, share = source.newest([word], 500 + source.passages // 100)
         self.is_common = share < 1
         self.counts = _tally([found >> FIELD_SHIFT for found in self.found])
         fields = [place & 3 for place in self.counts]
-        self.rarity = [_rarity(fields.count(f) / share, source.documents) for f in FIELDS]
-        self.passage_rarity = _rarity(len(self.found) / share, source.passages)
+        self.rarity = [weight * _rarity(fields.count(f) / share, source.documents) for f in FIELDS]
+        self.passage_rarity = weight * _rarity(len(self.found) / share, source.passages)
         self.importance = self.passage_rarity * (_EVERYDAY if word in terms.EVERYDAY else 1)
 
     def narrow(self, source: Postings, documents: set[int]) -> None:
@@ -90,7 +99,7 @@ def score(
     weights: Weights = USUAL,
 ) -> list[Scored]:
     """At least the best `wanted` documents that hold any of `words`, and those in `also`."""
-    asked = _distinct([_Term(word, source) for word in words])
+    asked = _distinct([_Term(word, source, weights.words.get(word, 1)) for word in words])
     chosen = _candidates(source, asked, CANDIDATES + wanted, weights).union(also)
     sizes = {row[0]: row[1:] for row in source.describe(chosen, "text_size, name_size, files_size")}
     scored = {document: Scored(document) for document in sizes}

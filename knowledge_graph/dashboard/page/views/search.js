@@ -6,13 +6,13 @@ import { badge, card, choices, details, empty, notices, page, pager, prose, row 
 import { entryLink, link } from "../route.js";
 import { percent, place } from "../words.js";
 
-const KINDS = { "": "All", rule: "Rules", note: "Notes", skill: "Skills", session: "Sessions", handoff: "Handoffs" };
+const KINDS = { "": "All", rule: "Rules", note: "Notes", skill: "Skills", session: "Sessions", handoff: "Handoffs", commit: "Commits", doc: "Docs", comment: "Comments" };
 const PARTS = { text: "its text", name: "its name", files: "its files", passage: "best passage", commits: "similar commits" };
 
 export const load = ({ q, kind, offset }) => (q ? get("search", { q, kind, offset, limit: 20 }) : null);
 
 export function render(found) {
-  if (!found) return page("Search", "", empty("Ask in plain words", "Rules, notes, skills, handoffs and past sessions are searched together."));
+  if (!found) return page("Search", "", empty("Ask in plain words", "Rules, notes, skills, commits, docs, comments and past sessions are searched together."));
   const nothing = empty("Nothing covers this", "An agent would find nothing either. `kg remember` or `kg note add` writes the answer down.");
   return page("Search", `What an agent finds when it asks “${found.question}”.`, choices("kind", KINDS),
     found.total ? [notices(found.notices), card("", found.hits.map(hit))] : nothing, pager(found));
@@ -21,9 +21,10 @@ export function render(found) {
 function hit(each) {
   const marked = marker(each.explain.terms);
   return row(target(each),
-    details(badge(each.kind), h("span.path", place(each)), each.confidence === "low" && badge("Low confidence", "stale")),
+    details(badge(each.kind), h("span.path", each.commit ? `${each.id}, ${each.date}` : place(each)), each.confidence === "low" && badge("Low confidence", "stale")),
     each.title && h("p", h("strong", marked(each.title))),
     h("p", prose(each.excerpt, marked)),
+    each.file_count > 0 && h("p.path", each.files.slice(0, 8).join(", ")),
     explanation(each));
 }
 
