@@ -34,6 +34,11 @@ TOPICS = {
     ],
     "freshness": ["freshness REPOSITORIES --files 30 --seed 3"],
     "search": ["search_quality NODES", "hints NODES", "search_speed NODES"],
+    "why": [
+        "questions WHY REPOSITORIES",
+        "question_cost FIRST_REPOSITORY",
+        "reasons WHY REPOSITORIES --timed curl",
+    ],
     "sessions": ["recall CONVERSATIONS", "transcripts"],
     "notes": ["notes"],
     "embeddings": ["recall CONVERSATIONS --semantic", "search_quality NODES --semantic"],
@@ -45,6 +50,7 @@ TOPICS = {
 _DATA_FOLDERS = {
     "HISTORIES": "cochange",
     "NODES": "nodes",
+    "WHY": "why",
     "CONVERSATIONS": "recall",
     "PROMPTS": "corrections",
 }
