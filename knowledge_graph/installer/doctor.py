@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from knowledge_graph.core import config, index
+from knowledge_graph.core.changes import Change
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import read_text
 from knowledge_graph.entries import candidates, nodes
@@ -81,16 +82,15 @@ def _explained(name: str, status: Literal["note", "fault"], message: str) -> Che
 
 def _wiring(project: Project) -> Iterator[Check]:
     try:
-        pending = [change.path for change in install.plan_install(project)]
+        pending = install.plan_install(project)
     except UserError as error:
         yield Check("files", "fault", str(error), "Fix that, then run `kg install`.")
         return
     if not os.path.exists(project.path(LAUNCHER)):
         yield Check("files", "fault", f"not installed in {project.root}", "Run `kg install`.")
     elif pending:
-        # A fresh clone lacks the first, and a new root node dates the second. Both still work.
-        is_minor = all(path == wiring.LOCAL_SETTINGS or wiring.is_guide(path) for path in pending)
-        detail = f"missing or out of date: {', '.join(pending)}"
+        is_minor = all(map(_still_works, pending))
+        detail = f"missing or out of date: {', '.join(change.path for change in pending)}"
         yield Check("files", "note" if is_minor else "fault", detail, "Run `kg install`.")
     else:
         yield Check("files", "ok", "hooks, server, skill and launcher are current")
@@ -100,6 +100,13 @@ def _wiring(project: Project) -> Iterator[Check]:
     if left_out := install.left_out(project):
         detail = f"a local install leaves out {', '.join(left_out)}, which git tracks"
         yield Check("files", "note", detail, "Run `kg install --shared` to add to them.")
+
+
+def _still_works(change: Change) -> bool:
+    """A fresh clone lacks the local settings, and a new root node dates the guide and fallback."""
+    changed = [line for line in change.diff.splitlines()[2:] if line.startswith(("+", "-"))]
+    is_fallback = bool(changed) and all("project_doc_fallback" in line for line in changed)
+    return change.path == wiring.LOCAL_SETTINGS or wiring.is_guide(change.path) or is_fallback
 
 
 def _codex_trust(project: Project) -> Iterator[Check]:

@@ -35,7 +35,7 @@ def lines_of(project):
 def test_the_bullet_is_folded_away_and_comes_back_byte_for_byte(project, pair):
     before = project.read(NODE)
     said = supersede(project, pair)
-    assert "now a comment at api/CLAUDE.md:9" in said and "pattern is not checked" in said
+    assert "now a comment at api/CLAUDE.md:7" in said and "pattern is not checked" in said
     assert not is_shown(project) and all(line.count("-->") < 2 for line in lines_of(project))
     assert "Never guess" in project.run("read", "api").output
     assert f"superseded by {pair[0]}" in project.run("why", pair[1]).output

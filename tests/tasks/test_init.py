@@ -11,7 +11,7 @@ def test_steady_companions_become_rules_that_cite_a_commit(project):
     report = project.json("init")
     assert report["nodes"] == ["src/api/CLAUDE.md", "src/auth/CLAUDE.md"]
     rule = f"- When changing `token.py`, check `src/api/views.py` too ({commits[-1]})\n"
-    assert f"## When Changing\n{rule}" in project.read("src/auth/CLAUDE.md")
+    assert f"## When Changing\n\n{rule}" in project.read("src/auth/CLAUDE.md")
 
 
 def test_neighbours_that_follow_each_other_share_one_rule(project):
