@@ -78,6 +78,7 @@ class Facts:
         self.cwd = text_at(payload, "cwd") or os.getcwd()
         self.transcript = text_at(payload, "transcript_path")
         self.after_compaction = payload.get("source") == "compact"
+        self.is_resumed = payload.get("source") == "resume"
         self.prompt = text_at(payload, "prompt")
         self.last_reply = text_at(payload, "last_assistant_message")
         # An event's kind and a path, for each file that the host itself says was read or written.

@@ -1,6 +1,6 @@
 """At the end of a turn: tell the user, once, of a companion file that was left untouched."""
 
-from knowledge_graph.runtime import agentstate, events, git, lookup
+from knowledge_graph.runtime import agentstate, events, filekinds, git, lookup
 from knowledge_graph.runtime.guard import finding, forgotten, worktree
 from knowledge_graph.runtime.text import sections
 
@@ -16,7 +16,12 @@ def notify(context: Context) -> None:
     if not writes or not (db := lookup.open_index(project)):
         return
     changed = list(dict.fromkeys(event["p"] for event in reversed(writes)))
-    for each in finding.unaccepted(project, forgotten.find(project, db, changed)):
+    # A test or a lock file follows the code, and can well change without it.
+    cues = [path for path in changed if not (filekinds.is_test(path) or filekinds.is_noise(path))]
+    for each in finding.unaccepted(project, forgotten.find(project, db, cues)):
+        # Everyone knows that code has tests.
+        if each.path in changed or filekinds.is_test(each.path):
+            continue
         if _is_untouched(project.root, each.path, writes[0]["t"]) and _is_news(context, each.id):
             context.notices.append(f"{sections.MARKER} {each.path} {each.message}")
 

@@ -31,7 +31,8 @@ def handle(context: Context) -> None:
 
 
 def _give_brief(context: Context) -> None:
-    parts = brief.gather(context.project, context.facts.session)
+    gather = brief.on_resuming if context.facts.is_resumed else brief.gather
+    parts = gather(context.project, context.facts.session)
     if context.facts.after_compaction:
         delivered = context.seen.values("rule")
         context.seen.clear()

@@ -2,7 +2,7 @@
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import items_in
-from knowledge_graph.entries import check_fields, nodes
+from knowledge_graph.entries import check_fields, markup, nodes
 from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_actions, entry_messages, note_actions, quoted_rules
 from knowledge_graph.notes import writing
@@ -52,6 +52,9 @@ def kg_remember(
     entry: entry_messages.Saved
     if title and meta:
         raise UserError("Only a rule has a check: leave out the title.")
+    if enforce and meta:
+        meta["enforce"] = "yes"
+    meta[markup.WORDED_BY] = markup.AGENT
     if title:
         given = writing.fields(project, title=title, tags=[tags], paths=paths, evidence=cited)
         if replaces:
@@ -65,14 +68,18 @@ def kg_remember(
     elif personal or category or tags:
         raise UserError("Only a note is personal or has a category or tags: give it a title.")
     elif said or enforce:
-        if enforce and meta:
-            meta["enforce"] = "yes"
         entry = quoted_rules.remember(
             project, text, said, paths, evidence=cited, replaces=replaces, meta=meta
         )
     else:
         entry = entry_actions.remember(
-            project, text, paths, evidence=cited, candidate=waits, replaces=replaces, meta=meta
+            project,
+            text,
+            paths,
+            evidence=cited,
+            candidate=waits,
+            replaces=replaces,
+            meta=meta,
         )
     checked = entry_messages.check(check_trials.with_trial(project, entry))
     similar = map(entry_messages.resemblance, entry["similar"])

@@ -24,7 +24,8 @@ VACANCY = "<!-- kg vacant -->"
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.{1,500}?)(?<!`)\1(?!`)", re.DOTALL)
 
 _BARE_VALUE = re.compile(r"[\w.,:/@#+-]+")
-_CITATION = re.compile(r" \((stated|observed|[0-9a-f]{7,40}(?:, ?[0-9a-f]{7,40})*)\)$")
+WORDED_BY, AGENT = "worded", "agent"  # Without this key, the words are a person's.
+_CITATION = re.compile(r" \((stated|observed|agent|[0-9a-f]{7,40}(?:, ?[0-9a-f]{7,40})*)\)$")
 
 
 def comment(fields: Mapping[str, str]) -> str:
@@ -37,7 +38,8 @@ def comment_fields(line: str) -> dict[str, str]:
 
 
 def rule_lines(rule: Entry, bullet: str = "-") -> list[str]:
-    cited = ", ".join(rule.evidence) or ("observed" if rule.origin == "failure" else "stated")
+    source = AGENT if rule.meta.get(WORDED_BY) == AGENT else "stated"
+    cited = ", ".join(rule.evidence) or ("observed" if rule.origin == "failure" else source)
     origin = {} if rule.origin == "stated" else {"origin": rule.origin}
     said, fields = f"{bullet} {rule.text} ({cited})", {"id": rule.id, **origin, **rule.meta}
     return [comment(fields | {HIDDEN: said})] if SUPERSEDED in fields else [said, comment(fields)]

@@ -65,6 +65,8 @@ def remember(
     with ledger.opened(project) as book:
         draft = candidates.load(project, replaces) if replaces else None
         old = draft.entry if draft else book.revisable(replaces) if replaces else None
+        if old and markup.WORDED_BY in old.meta and text != old.text:
+            marks = {markup.WORDED_BY: "", **marks}  # An empty value takes the key off.
         inherited = draft.scope if draft else (old.module if old else ROOT_MODULE,)
         modules = tuple(sorted({module_for(project, path) for path in paths})) or inherited
         module = scopes.common_module(modules)
@@ -211,7 +213,8 @@ def _save_local(book: Ledger, wanted: Candidate) -> Saved:
 
 def _adds_to(old: Entry, new: Entry) -> bool:
     """Whether the same words come with new evidence or metadata."""
-    is_marked_anew = any(old.meta.get(key, "") != value for key, value in new.meta.items())
+    marks = {key: value for key, value in new.meta.items() if key != markup.WORDED_BY}
+    is_marked_anew = any(old.meta.get(key, "") != value for key, value in marks.items())
     return bool(set(new.evidence) - set(old.evidence)) or is_marked_anew
 
 

@@ -18,7 +18,7 @@ _LINK = re.compile(
 _NOT_A_FILE = re.compile(r"^[a-zA-Z][\w+.-]*:|^//|^~|[{}$*<>…]|\.\.\.|^\w*$")
 _PLAIN_PATH = re.compile(r"([\w.@-]*(?:/[\w.@-]+)+/?|[\w.@-]+/)(?::\d+|::?\w+)?")
 _NODE = re.compile(r"(?!.*\b(?:foo|bar|path/to|your|example|xxx)\b).*/(?:CLAUDE|AGENTS)\.md")
-_SPEAKS_OF_THE_PAST = re.compile(
+SPEAKS_OF_THE_PAST = re.compile(
     r"\b(?:removed|deleted|formerly|previously|no longer|used to|renamed|moved from|replaced)\b",
     re.I,
 )
@@ -49,7 +49,7 @@ def dead_paths(code: Codebase, page: Page, skipped: set[int]) -> Iterator[Findin
         places = _places(page, found[1])
         if _is_missing(code, places) and not _ends_a_path(code, found[1]):
             fate = _fate(code, places) or "does not exist" * bool(_NODE.fullmatch(found[1]))
-            if fate and not _SPEAKS_OF_THE_PAST.search(span.string):
+            if fate and not SPEAKS_OF_THE_PAST.search(span.string):
                 yield Finding(page.path, line, "dead-link", f"`{found[1]}` {fate}")
 
 

@@ -16,10 +16,14 @@ from knowledge_graph.freshness import codebase, states
 from knowledge_graph.freshness.codebase import Codebase
 from knowledge_graph.graph import stated, superseding
 from knowledge_graph.lint import fields, imports, links, wording
+from knowledge_graph.lint.gone_names import GoneNames
 from knowledge_graph.lint.page import Finding, Kind, Page
 from knowledge_graph.runtime.knowledge import notes, rules
 from knowledge_graph.runtime.project import Project, lineage
 from knowledge_graph.runtime.text import masking
+
+# How much a guide says is its author's choice.
+_ADVICE = ("too-long", "heavy-import")
 
 
 class FindingJson(TypedDict):
@@ -27,6 +31,7 @@ class FindingJson(TypedDict):
     line: int
     kind: Kind
     message: str
+    advice: bool  # nothing is wrong, though it could be better
 
 
 class Report(TypedDict):
@@ -42,15 +47,20 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
         problems = dict(db.execute(query, (f"{notes.FOLDER}/*",)).fetchall())
     chosen = _chosen(project, [*nodes.paths(project), *problems], paths)
     with codebase.opened(project) as code:
-        found = {e for p in chosen for e in _of_file(code, p, p in problems, problems.get(p))}
+        names = GoneNames(code)
+        found = {e for p in chosen for e in _of_file(names, p, p in problems, problems.get(p))}
         found |= {each for each in _against_links(code) if each.path in chosen}
     found = {each for each in found if each.kind not in skip}
     masked = (replace(each, message=masking.mask(each.message)) for each in sorted(found))
-    findings = [cast(FindingJson, asdict(each)) for each in masked]
+    findings = list(map(_as_json, masked))
     notices = misencoded(project, chosen)
     if "misplaced" not in skip:
         notices += _misplaced_prose(project, chosen)
     return {"findings": findings, "files": len(chosen), "notices": notices}
+
+
+def faults(found: Report) -> list[FindingJson]:
+    return [each for each in found["findings"] if not each["advice"]]
 
 
 def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
@@ -59,6 +69,10 @@ def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
         with suppress(UserError):  # One that cannot be read at all is a finding.
             problems.append(files.encoding_problem(nodes.load(project, path)))
     return list(filter(None, problems))
+
+
+def _as_json(finding: Finding) -> FindingJson:
+    return cast(FindingJson, asdict(finding) | {"advice": finding.kind in _ADVICE})
 
 
 def _chosen(project: Project, known: list[str], paths: Sequence[str]) -> list[str]:
@@ -78,7 +92,8 @@ def _is_within(project: Project, path: str, paths: Sequence[str]) -> bool:
     return not set(paths).isdisjoint([*lineage(path), *lineage(module)])
 
 
-def _of_file(code: Codebase, path: str, is_note: bool, problem: str | None) -> Iterator[Finding]:
+def _of_file(names: GoneNames, path: str, is_note: bool, problem: str | None) -> Iterator[Finding]:
+    code = names.code
     if problem:
         yield _broken(path, problem)
     try:
@@ -88,13 +103,13 @@ def _of_file(code: Codebase, path: str, is_note: bool, problem: str | None) -> I
         return
     found = [*wording.secrets(page), *wording.conflicts(page), *links.dead_links(code, page)]
     if not is_note:
-        found += _of_node(code, page)
+        found += _of_node(code, names, page)
     elif not problem:
         found += fields.misread(page)
     yield from (each for each in found if each.line not in page.excused)
 
 
-def _of_node(code: Codebase, page: Page) -> Iterator[Finding]:
+def _of_node(code: Codebase, names: GoneNames, page: Page) -> Iterator[Finding]:
     fresh = [states.of_rule(code, rule) for rule in states.our_rules(code, page.path)]
     for each in (each for each in fresh if each.state == "stale"):
         message = f"{each.reason}. If the rule still holds: kg confirm {each.rule.id}"
@@ -102,6 +117,7 @@ def _of_node(code: Codebase, page: Page) -> Iterator[Finding]:
     # An anchor already tells what became of the paths in its rule.
     anchored = {e.rule.line for e in fresh if any(f.fate != "same" for f in e.followed)}
     yield from links.dead_paths(code, page, anchored)
+    yield from names.findings(page, anchored)
     yield from wording.unfinished(page)
     yield from wording.length(page)
     yield from wording.our_rules(page)

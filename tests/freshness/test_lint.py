@@ -4,10 +4,10 @@ NODE = "src/auth/CLAUDE.md"
 KEY = "AKIA" + "Q7" * 8
 
 
-def findings(repo, *options):
+def findings(repo, *options, status=1):
     return [
         (each["path"], each["line"], each["kind"])
-        for each in repo.json("lint", *options, status=1)["findings"]
+        for each in repo.json("lint", *options, status=status)["findings"]
     ]
 
 
@@ -76,16 +76,16 @@ def test_imports_are_weighed_with_all_that_they_pull_in(repo):
     repo.write("AGENTS.md", "word " * 6000)
     repo.write("docs/a.md", "@b.md\n")
     repo.write("docs/b.md", "@a.md\n" + "word " * 6000)
-    assert findings(repo) == [("CLAUDE.md", 2, "heavy-import")]
+    assert findings(repo, status=0) == [("CLAUDE.md", 2, "heavy-import")]
 
 
 def test_length_counts_only_what_the_model_sees(repo):
     repo.write(NODE, "- A rule\n<!-- aside -->\n\n" * 200)
     repo.run("lint")
     repo.write(NODE, "- A rule\n" * 201)
-    assert findings(repo) == [(NODE, 1, "too-long")]
+    assert findings(repo, status=0) == [(NODE, 1, "too-long")]
     repo.write(NODE, "".join(f"- Rule {n} (stated)\n<!-- kg id=a-{n} -->\n" for n in range(19)))
-    assert findings(repo) == [(NODE, 37, "too-long")]
+    assert findings(repo, status=0) == [(NODE, 37, "too-long")]
 
 
 def test_notes_are_checked_too(repo):
@@ -106,3 +106,25 @@ def test_lines_are_right_however_a_node_was_saved(repo, encoding):
 
 def test_a_missing_path_is_refused(repo):
     assert "no file or folder nothing" in repo.run("lint", "nothing", status=1).output
+
+
+@pytest.mark.parametrize("is_node_committed", [True, False])
+def test_a_function_or_file_that_is_gone_is_found(repo, is_node_committed):
+    code = "def check_token():\n    return datetime.utc_now()\n\ndef kept_one():\n    pass\n"
+    lines = [
+        "- Call `auth.check_token()` first",
+        "- See `legacy.py`",
+        "- Never call `utc_now`, `their_helper()` or `example.py`; prefer `kept_one`",
+        "- `check_token` was removed",
+    ]
+    node = {NODE: "\n".join(lines)}
+    old = {"src/auth/check.py": code, "src/auth/legacy.py": "a = 1\n"}
+    repo.commit("Add", old | (node if is_node_committed else {}))
+    repo.run("lint")
+    new = {"src/auth/check.py": "def kept_one():\n    pass\n", "src/auth/legacy.py": None}
+    repo.commit("Drop", new | {"CHANGES.md": "Dropped check_token\n"})
+    repo.write(NODE, node[NODE])
+    assert [each["message"] for each in repo.json("lint", status=1)["findings"]] == [
+        "`check_token` is gone: src/auth/check.py used to define it",
+        "`legacy.py` is gone",
+    ]

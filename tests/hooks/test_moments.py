@@ -35,8 +35,10 @@ def test_a_resumed_session_hears_only_the_sections_that_changed(taught):
     taught.write("auth/draft.py", "")
     assert "auth/draft.py" in fire(taught, "SessionStart", source="startup")
     bash(taught, "make test", "KeyError: 'ttl'")
+    assert fire(taught, "SessionStart", source="resume") == ""
+    taught.write("api/by_hand.py", "")
     said = fire(taught, "SessionStart", source="resume")
-    assert "KeyError: 'ttl'" in said and "auth/draft.py" not in said
+    assert "api/by_hand.py" in said and "KeyError" not in said
 
 
 def test_committed_work_is_no_longer_in_progress(taught, monkeypatch):

@@ -1,13 +1,24 @@
 """Hooks say nothing that the agent knows, or that does not concern the file in hand."""
 
+import json
+
 import pytest
 
-from tests.hooks.support import API_RULE, bash, fire, read
+from tests.hooks.support import API_RULE, bash, edit, fire, read, send
 from tests.tasks.support import together
 
 
 def start(project, source="startup", **fields):
     return fire(project, "SessionStart", source=source, **fields)
+
+
+def test_an_edit_is_told_to_new_sessions_and_after_a_compaction_only(taught):
+    start(taught)
+    taught.write("auth/login.py", "changed\n")
+    edit(taught, "auth/login.py")
+    assert start(taught, "resume") == ""
+    assert "auth/login.py" in start(taught, session_id="new")
+    assert "auth/login.py" in start(taught, "compact")
 
 
 @pytest.mark.parametrize("modules", [["auth"], ["other0"], ["."], ["other0", "other1"]])
@@ -61,3 +72,16 @@ def test_a_files_own_test_is_not_named(project):
     project.run("refresh")
     said = read(project, "shop/cart.py")
     assert "web/basket.js" in said and "test_cart" not in said
+
+
+@pytest.mark.parametrize("path", ["shop/cart.py", "tests/test_cart.py"])
+def test_neither_a_test_nor_its_code_is_called_forgotten(project, path):
+    for number in range(12):
+        project.change("shop/cart.py", "tests/test_cart.py")
+        project.change(f"other{number % 3}/notes.py")
+    project.run("refresh")
+    project.write(path, "changed\n")
+    assert "forgotten" in project.run("check").output
+    edit(project, path)
+    stop = {"hook_event_name": "Stop", "session_id": "s", "cwd": str(project.root)}
+    assert "forgotten" not in send(project, json.dumps(stop).encode())

@@ -38,3 +38,17 @@ def test_a_replaced_rule_stays_until_review(project):
     (waiting,) = project.json("review")["candidates"]
     project.run("admit", waiting["id"])
     assert "Log freely" in project.read(old["path"]) and RULE not in project.read(old["path"])
+
+
+@pytest.mark.parametrize("user_asked", [True, False])
+def test_a_rule_shows_that_an_agent_worded_it_until_a_person_does(project, user_asked):
+    call(project, "kg_remember", text=RULE, user_asked=user_asked)
+    for waiting in project.json("review")["candidates"]:
+        project.run("admit", waiting["id"])
+    (rule,) = project.json("why", ".")["entries"]
+    assert rule["text"] == RULE and f"- {RULE} (agent)" in project.read(rule["path"])
+    told = project.run("why", rule["id"]).output
+    assert "worded by an agent" in told and "by a person" not in told
+    project.run("lint")
+    project.run("remember", "Never print a token", "--replaces", rule["id"])
+    assert "- Never print a token (stated)" in project.read(rule["path"])

@@ -12,7 +12,7 @@ from knowledge_graph.runtime.project import Project
 
 def show(report: run.Report) -> None:
     for each in report["findings"]:
-        kind = coloured(f"{each['kind']}:", "yellow")
+        kind = coloured(f"{each['kind']}{' (advice)' * each['advice']}:", "yellow")
         say(bold(f"{each['path']}:{each['line']}:"), kind, each["message"])
     for notice in report["notices"]:
         say(coloured("Note:", "yellow"), notice)
@@ -23,12 +23,13 @@ def show(report: run.Report) -> None:
 @click.command("lint")
 @click.argument("paths", metavar="[PATH]…", nargs=-1, type=ANY_PATH)
 @click.option("--skip", type=click.Choice(get_args(Kind)), multiple=True, help="Leave a kind out.")
-@reports(show, failed=lambda report: report["findings"])
+@reports(show, failed=run.faults)
 @in_project
 def command(project: Project, paths: tuple[str, ...], skip: tuple[str, ...]) -> run.Report:
     """Check nodes and notes for dead links, stale rules, secrets and costly imports.
 
-    It exits 1 on a finding. Put <!-- kg lint=off --> above a paragraph or bullet that is right.
+    It exits 1 for what is wrong, and not for advice on size.
+    Put <!-- kg lint=off --> above a paragraph or bullet that is right.
 
     \b
     Example:

@@ -6,6 +6,7 @@ import click
 from knowledge_graph.cli.options import ANY_PATH, in_project, path_or_id, reports
 from knowledge_graph.cli.output import bold, dim, say, table
 from knowledge_graph.core.phrases import counted, day
+from knowledge_graph.entries import markup
 from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle.entry_messages import headline, place
 from knowledge_graph.packs import layout
@@ -66,6 +67,8 @@ def _status(entry: why.Explained) -> str:
         return f"withdrawn{by}: {entry['meta'].get('reason', '')}"
     pack = layout.split(entry["path"])[0] or entry["meta"].get("pack")
     origin = f"from the pack {pack}" if pack else _ORIGINS[entry["origin"]]
+    if not pack and entry["meta"].get(markup.WORDED_BY) == markup.AGENT:
+        origin = "worded by an agent" + (f", {origin}" if entry["origin"] != "stated" else "")
     since = entry["superseded_by"] and f"; superseded by {entry['superseded_by']}"
     return f"{entry['status']}{by}; {origin}{since}"
 

@@ -8,7 +8,7 @@ from knowledge_graph.runtime.project import ROOT_MODULE, module_of
 # An id, the words, the file, the modules, the other keys of the comment, and the commits cited.
 Row = tuple[str, str, str, list[str], dict[str, str], str]
 
-_UNCITED = ("stated", "observed")
+_UNCITED = ("stated", "observed", "agent")
 _HASH_LETTERS = frozenset("0123456789abcdef, ")
 
 

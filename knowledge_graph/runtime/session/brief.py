@@ -48,6 +48,7 @@ class Work:
         own = [e for e in here if session and e.get("s") == session and e["e"] in kinds]
         self.events: list[Event] = own or here
         self.is_new = not own
+        self.known: set[str] = set()  # changed files of which the asker needs no telling
         self._changes: list[tuple[str, str]] | None = None
 
     def changes(self) -> list[tuple[str, str]]:
@@ -109,7 +110,7 @@ def _uncommitted(work: Work) -> Section:
     if changes:
         from knowledge_graph.runtime.session import own_changes
 
-        known = own_changes.among(work.project, changes)
+        known = work.known | own_changes.among(work.project, changes)
         changes = [change for change in changes if change[1] not in known]
     if not changes:
         return Section("", [])
@@ -184,6 +185,15 @@ def gather(project: Project, session: str = "", names: Sequence[str] = ()) -> li
     """The named sections, or all of them, at full length."""
     work = Work(project, session)
     return [make(work) for name, make in SECTIONS.items() if not names or name in names]
+
+
+def on_resuming(project: Project, session: str) -> list[Section]:
+    """Less the session's own edits and failures, which it remembers."""
+    work = Work(project, session)
+    if work.is_new:
+        return gather(project, session)
+    work.known = set(work.paths(*events.WRITES))
+    return [make(work) for name, make in SECTIONS.items() if name not in ("work", "failures")]
 
 
 def build(

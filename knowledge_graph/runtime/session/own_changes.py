@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 _OUR_FOLDER = ".knowledge/"
 _SIDE_FILES = (".gitattributes", ".npmignore")
 _OUR_COMMENTS = ("<!-- kg ", "<!-- prettier-ignore")
-# Headings, the front matter of a rule file, and what we tell git and npm of a node.
-_FRAME = ("#", "---", "paths:", '- "')
+# Headings, and the front matter of a rule file.
+_FRAME = ("#", "---", "paths:")
+_GLOB_ENDINGS = ("**/*", '**/*"', '**"')
 _MOST_FILES = 40
 _GIT_SECONDS = 1
 
@@ -62,6 +63,6 @@ def _users_lines(text: str) -> list[str]:
     for line in map(str.strip, hunks.split_lines(text.removeprefix("\ufeff"))):
         if line.startswith("<!-- kg ") and " id=" in line:
             del kept[-1:]
-        elif line and not line.startswith(_OUR_COMMENTS + _FRAME):
+        elif line and not (line.startswith(_OUR_COMMENTS + _FRAME) or line.endswith(_GLOB_ENDINGS)):
             kept.append(line)
     return kept
