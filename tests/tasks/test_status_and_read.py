@@ -24,7 +24,7 @@ def test_status_sets_no_share_to_reach_and_keeps_its_keys(taught):
     for shown in (taught.run("status").stdout, call(taught, "kg_status")):
         assert "3 nodes" in shown and "most need no rule" in shown
         assert not any(word in shown.lower() for word in ("%", "cover", "blind"))
-    assert taught.json("status")["coverage"]["covered"] == 2
+    assert taught.json("status")["coverage"]["covered"] == 3  # The root, `api` and `auth`.
 
 
 def test_status_shows_the_last_event_the_last_fault_and_the_cost(taught):
