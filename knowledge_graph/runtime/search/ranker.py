@@ -189,6 +189,12 @@ def _saturated(count: int, relative_length: float, b: float = B) -> float:
 
 def _tally(values: Iterable[int]) -> dict[int, int]:
     counts: dict[int, int] = {}
-    for value in values:
-        counts[value] = counts.get(value, 0) + 1
+    try:
+        # What `Counter` counts with, without the time that `collections` takes to import.
+        from _collections import _count_elements  # type: ignore[import-not-found]
+    except ImportError:
+        from collections import Counter
+
+        return Counter(values)
+    _count_elements(counts, values)
     return counts
