@@ -140,7 +140,7 @@ def test_enforcing_a_rule_changes_no_settings(project, fix):
     project.run("install")
     project.commit("Install")
     remember(project, "--enforce")
-    assert project.git("status", "--porcelain") == "?? auth/CLAUDE.md"
+    assert project.git("status", "--porcelain") == "?? .gitattributes\n?? auth/CLAUDE.md"
 
 
 def test_enforcing_needs_a_pattern(project, fix):
