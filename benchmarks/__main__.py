@@ -45,6 +45,7 @@ TOPICS = {
     "graph": ["graph"],
     "dashboard": ["dashboard"],
     "import": ["importing"],
+    "masking": ["masking SCANNERS REPOSITORIES", "huge_input"],
     "install": ["install_round_trip SAMPLES"],
 }
 _DATA_FOLDERS = {
@@ -53,6 +54,7 @@ _DATA_FOLDERS = {
     "WHY": "why",
     "CONVERSATIONS": "recall",
     "PROMPTS": "corrections",
+    "SCANNERS": "scanners",
 }
 
 Inputs = Mapping[str, list[Path]]
@@ -108,7 +110,7 @@ def main() -> int:
     layout = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser("benchmarks", description=__doc__, formatter_class=layout)
     names = sorted({*TOPICS, *(words[0] for words in chosen([]))})
-    parser.add_argument("--data", type=_folder, help="holds cochange/, nodes/ and recall/")
+    parser.add_argument("--data", type=_folder, help="holds " + ", ".join(_DATA_FOLDERS.values()))
     parser.add_argument("--repositories", type=_folder, nargs="+", default=[], metavar="CLONE")
     parser.add_argument("--logs", type=Path, nargs="+", default=[], metavar="GIT_DIR@COMMIT")
     parser.add_argument("--samples", type=_folder, help="holds hosts' config files, and nodes")

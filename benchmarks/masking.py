@@ -1,9 +1,9 @@
 """How many of another scanner's documented secrets are masked, and how much other text is kept.
 
-    python -m benchmarks.masking SCANNER [REPOSITORY ...] [--beside CHECKOUT]
+    python -m benchmarks.masking SCANNERS [REPOSITORY ...] [--beside CHECKOUT]
 
-SCANNER is a checkout of praetorian-inc/noseyparker or of Samsung/CredSweeper. A form is one of its
-rules, with that rule's first example. It counts as masked if under half of the secret's runs of
+SCANNERS holds checkouts named noseyparker (praetorian-inc) or CredSweeper (Samsung). A form is one
+rule, with that rule's first example. It counts as masked if under half of the secret's runs of
 eight characters are left. Other text is a sample of the lines in each repository's latest commits.
 CHECKOUT is that of the first release.
 """
@@ -77,9 +77,16 @@ def lines_of(repository: Path) -> list[str]:
     return random.Random(0).sample(sorted(lines), min(len(lines), _LINES))
 
 
+def _share(title: str, forms: list[tuple[str, str, str]], mask: Callable[[str], str]) -> str:
+    missed = [rule for rule, text, secret in forms if not is_masked(secret, mask(text))]
+    print(f"{title} missed: {', '.join(missed)}")
+    found = len(forms) - len(missed)
+    return f"{found} of {len(forms)} ({found / len(forms):.1%})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scanner", type=Path)
+    parser.add_argument("scanners", type=Path)
     parser.add_argument("repositories", type=Path, nargs="*")
     parser.add_argument("--beside", type=Path)
     given = parser.parse_args()
@@ -90,19 +97,20 @@ def main() -> None:
     if given.beside:
         released = runpy.run_path(str(given.beside / "knowledge_graph/runtime/masking.py"))
         ways["First release"] = released["mask"]
-    forms = cred_sweeper if (given.scanner / _FINDINGS).exists() else nosey_parker
-    cases = list(forms(given.scanner))
+    readers = {"noseyparker": nosey_parker, "CredSweeper": cred_sweeper}
+    lists = {
+        name: list(read(given.scanners / name))
+        for name, read in readers.items()
+        if (given.scanners / name).is_dir()
+    }
     lines = [line for repository in given.repositories for line in lines_of(repository)]
     rows = []
     with throwaway_home():
-        for name, mask in ways.items():
-            missed = [rule for rule, text, secret in cases if not is_masked(secret, mask(text))]
+        for way, mask in ways.items():
+            shares = [_share(f"{way}, {name}", forms, mask) for name, forms in lists.items()]
             changed = sum(mask(line) != line for line in lines)
-            print(f"{name} missed: {', '.join(missed)}")
-            found = len(cases) - len(missed)
-            share = f"{found} of {len(cases)} ({found / len(cases):.1%})"
-            rows.append([name, share, f"{changed} of {len(lines):,}"])
-    print_table(["Masking by", "Forms masked", "Other lines changed"], rows)
+            rows.append([way, *shares, f"{changed} of {len(lines):,}"])
+    print_table(["Masking by", *lists, "Other lines changed"], rows)
 
 
 if __name__ == "__main__":
