@@ -9,7 +9,7 @@ from itertools import chain
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.commands import runs, shell
 from knowledge_graph.runtime.text import tokens
-from knowledge_graph.runtime.transcripts.turns import Turn
+from knowledge_graph.runtime.transcripts.turns import Turn, in_posix
 
 # Further on, too much else has happened to say what the fix was.
 _MAX_CALLS = 30
@@ -39,7 +39,7 @@ class Repair:
 
 def remedy_of(failure: Turn, later: Iterable[Turn]) -> str:
     """What made a failed command pass in the end, if the turns after it show that."""
-    command = _essence(failure.text)
+    command = _essence(in_posix(failure.tool, failure.text))
     found = repairs(chain([failure], later))
     return next((each.remedy for each in found if each.command == command), "")
 
@@ -47,7 +47,7 @@ def remedy_of(failure: Turn, later: Iterable[Turn]) -> str:
 def repairs(turns: Iterable[Turn]) -> Iterator[Repair]:
     failing: dict[str, Repair] = {}
     for turn in (each for each in turns if each.role == "tool"):
-        command = _essence(turn.text) if turn.action == "command" else ""
+        command = _essence(in_posix(turn.tool, turn.text)) if turn.action == "command" else ""
         if turn.failed and command:
             failing[command] = Repair(turn, command)  # What was tried so far was not the fix.
         elif not turn.failed:

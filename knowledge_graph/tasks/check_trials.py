@@ -13,6 +13,7 @@ from knowledge_graph.runtime.guard import breaches
 from knowledge_graph.runtime.guard.checks import Check
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking
+from knowledge_graph.runtime.transcripts.turns import in_posix
 from knowledge_graph.sessions import indexing, switch
 
 Report = TypeVar("Report", bound=Stored)
@@ -54,11 +55,12 @@ def _past_commands(project: Project) -> list[Ran]:
     found = recent.read(project)
     if switch.is_on(project):
         seen = {ran.session for ran in found}
-        query = "SELECT text, session, time FROM turns WHERE action = 'command' ORDER BY time DESC"
+        query = "SELECT tool, text, session, time FROM turns WHERE action = 'command'"
+        query += f" ORDER BY time DESC LIMIT {_MOST_COMMANDS}"
         with indexing.opened(project) as db:
-            for line, session, seconds in db.execute(f"{query} LIMIT {_MOST_COMMANDS}"):
+            for tool, line, session, seconds in db.execute(query):
                 if session not in seen:
-                    found.append(Ran(line, project.root, session, seconds))
+                    found.append(Ran(in_posix(tool, line), project.root, session, seconds))
     return sorted(found, key=lambda ran: ran.seconds)[-_MOST_COMMANDS:]
 
 

@@ -1,7 +1,7 @@
 """Whether a command is the one that a rule names. In doubt it is not: a wrong denial costs more."""
 
 from knowledge_graph.runtime.commands import shell
-from knowledge_graph.runtime.commands.shellwords import Command
+from knowledge_graph.runtime.commands.shellwords import Command, is_cmdlet
 
 # The first operand of these says what they do, so `git stash push` is no `git push`.
 _WITH_VERBS = (
@@ -25,9 +25,18 @@ _WITH_CLUSTERS = "rm cp mv ln chmod chown git docker curl tar grep rg sed ls pki
 _MOST_LETTERS = 4
 
 
+def in_posix(words: str) -> str:
+    """A rule may name a cmdlet, as in `Remove-Item -Recurse`."""
+    if not is_cmdlet(words.partition(" ")[0]):
+        return words
+    from knowledge_graph.runtime.commands import powershell
+
+    return powershell.as_posix(words)
+
+
 def named(words: str) -> Command | None:
     """The command that a rule's words spell; None unless they are one, and with no redirect."""
-    found = shell.commands(words)
+    found = shell.commands(in_posix(words))
     return found[0][1] if len(found) == 1 and not found[0][1].redirects else None
 
 

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime.commands import shell
+from knowledge_graph.runtime.commands import shell, shellwords
 
 # Their output and status say nothing about whether the code works.
 _BYSTANDERS = (
     "cat head tail less more nl wc sort uniq cut tr tee grep egrep rg sed awk jq ls find fd tree"
     " pwd echo printf true false test [ which type diff cmp git gh export set source . rm mv cp"
     " mkdir touch chmod sleep kill stat file patch apply_patch fi done }"
+)
+# Nor do those of the cmdlets that start so.
+_BYSTANDING_VERBS = (
+    *("get-", "set-", "add-", "new-", "out-", "tee-", "write-", "select-", "where-", "foreach-"),
+    *("sort-", "format-", "measure-", "convert", "join-", "test-path", "start-sleep"),
 )
 _RUNNERS = (
     *(("python", "-m"), ("uv", "run"), ("poetry", "run"), ("pnpm", "exec"), ("bundle", "exec")),
@@ -64,7 +69,10 @@ def without_runner(words: list[str]) -> list[str]:
 
 def _run(words: list[str]) -> list[str]:
     words = without_runner(words)
-    if words[0] in _BYSTANDERS.split() or any(option in words for option in _DRY_OPTIONS):
+    is_bystander = words[0] in _BYSTANDERS.split() or (
+        shellwords.is_cmdlet(words[0]) and words[0].startswith(_BYSTANDING_VERBS)
+    )
+    if is_bystander or any(option in words for option in _DRY_OPTIONS):
         return []
     targets = [word for word in _operands(words[1:]) if word != "run" or words[0] == "cargo"]
     verbs = 1 if words[0] in _WITH_VERBS else 0

@@ -30,7 +30,11 @@ _SCRIPTED = {
     "jq": "-f",
     "perl": "-e",
 }
-_WRITERS = {"tee": EDITED, "touch": CREATED}
+_WRITERS = {
+    **dict.fromkeys(("touch", "new-item"), CREATED),
+    **dict.fromkeys(("tee", "tee-object", "out-file", "export-csv"), EDITED),
+    **dict.fromkeys(("set-content", "add-content", "clear-content"), EDITED),
+}
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "do", "while", "until")
 # These run the command that follows them.
 _WRAPPERS = {
@@ -48,6 +52,7 @@ _WRAPPERS = {
     "nohup": "",
 }
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 _REMOVERS = {"rm": "", "unlink": "", "rmdir": "", "truncate": "-s -r", "mv": "-t"}
 _OUTPUTS = (">", ">>", ">|", "&>", "&>>")
 _MAX_NESTING = 3
@@ -89,6 +94,7 @@ def commands(line: str, start: str = "", depth: int = 0) -> list[tuple[str, shel
     """Each command with the folder it runs in, less wrappers such as `sh -c` and `sudo`."""
     found = []
     folders = [start]
+    pushed: list[str] = []
     for command in shellwords.split(line):
         _unwrap(command)
         words, name = command.words, program(command)
@@ -102,7 +108,10 @@ def commands(line: str, start: str = "", depth: int = 0) -> list[tuple[str, shel
                 command.words = []
                 found.append((folders[-1], command))
         elif name in ("cd", "pushd") and len(words) > 1:
+            pushed += folders[-1:] if name == "pushd" else []
             folders[-1] = os.path.normpath(os.path.join(folders[-1], _native(words[-1])))
+        elif name == "popd" and pushed:
+            folders[-1] = pushed.pop()
         elif words or command.redirects or command.wrappers:
             found.append((folders[-1], command))
         if command.end == "(":
@@ -149,7 +158,11 @@ def _unwrap(command: shellwords.Command) -> None:
 
 
 def _script(command: shellwords.Command) -> str:
-    """The text that `sh -c` or `eval` is to run; empty for any other command."""
+    """The text that `sh -c`, `pwsh -c` or `eval` is to run; empty for any other command."""
+    if program(command) in _WINDOWS_SHELLS:
+        from knowledge_graph.runtime.commands import powershell
+
+        return powershell.script_of(command.words[1:])
     if program(command) == "eval":
         return " ".join(command.words[1:])
     words = command.words[1:] if program(command) in _SHELLS else []

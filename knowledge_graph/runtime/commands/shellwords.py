@@ -5,16 +5,22 @@
 
 # A here-document or a quoted text is one piece, however long.
 MAX_PIECES = 4000
+MAX_NESTING = 20
+# What a word holds in place of a command's output.
+OUTPUT = "$(…)"
 
-_MAX_NESTING = 20
 _BLANKS = " \t\r"
 _SEPARATORS = "\n;&|()"
 _WORD_ENDS = frozenset(_BLANKS + _SEPARATORS + "<>")
 _SPECIAL = _WORD_ENDS | frozenset("'\"\\$`")
 _REDIRECTS = ("&>>", "<<<", "<<-", "&>", ">>", ">|", ">&", "<&", "<<", "<>", ">", "<")
 _JOINERS = ("&&", "||", "|&")
-# What a word holds in place of a command's output.
-_OUTPUT = "$(…)"
+_VERBS = (
+    "add clear compare compress convertfrom convertto copy disable enable expand export foreach"
+    " format get import install invoke join measure move new out pop publish push read register"
+    " remove rename resolve restart select send set sort split start stop tee test uninstall"
+    " unregister update wait where write"
+)
 
 
 class Command:
@@ -38,6 +44,12 @@ def split(line: str) -> list[Command]:
     reader = _Reader(line)
     reader.read_until("")
     return reader.found
+
+
+def is_cmdlet(program: str) -> bool:
+    """Whether it has the form of a PowerShell command's name, such as `Get-Content`."""
+    verb, _, noun = program.lower().partition("-")
+    return noun.isalpha() and verb in _VERBS.split()
 
 
 class _Reader:
@@ -163,13 +175,13 @@ class _Reader:
         return "$"
 
     def _substitution(self, closer: str) -> str:
-        if len(self.closers) > _MAX_NESTING:
+        if len(self.closers) > MAX_NESTING:
             self.at = len(self.line)
         else:
             self.found.append(Command("("))
             self.read_until(closer)
             self.at += 1
-        return _OUTPUT
+        return OUTPUT
 
     def _escaped_text(self) -> str:
         """The text of `$'…'`, in which a backslash protects a quote."""

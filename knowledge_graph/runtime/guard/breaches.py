@@ -30,6 +30,7 @@ def command_run(
 
 
 def runs_of(words: str, commands: list[tuple[str, Command]]) -> list[tuple[str, Command]]:
+    words = matching.in_posix(words)
     # Parsing the words of hundreds of rules would be most of a hook's time.
     likely = [each for each in commands if each[1].wrappers or shell.program(each[1]) in words]
     wanted = matching.named(words) if likely else None

@@ -9,7 +9,7 @@ from knowledge_graph.runtime import events
 from knowledge_graph.runtime.commands import shell
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking, tokens
-from knowledge_graph.runtime.transcripts.turns import Turn
+from knowledge_graph.runtime.transcripts.turns import Turn, in_posix
 
 # The `tool` of what the model says once it has asked us something, until the next prompt.
 OURS = "knowledge-graph"
@@ -72,7 +72,7 @@ def _encodable(text: str) -> str:
 def _is_ours(turn: Turn) -> bool:
     """A question put to us would otherwise be its own best answer."""
     if turn.action == "command":
-        line = turn.text[:_MARGIN]
+        line = in_posix(turn.tool, turn.text[:_MARGIN])
         commands = shell.commands(line) if any(name in line for name in _OWN_PROGRAMS) else []
         return any(
             shell.program(command) in _OWN_PROGRAMS or _LAUNCHER.search(" ".join(command.words[:2]))
@@ -82,5 +82,6 @@ def _is_ours(turn: Turn) -> bool:
 
 
 def _written_by(turn: Turn) -> tuple[str, ...]:
-    found = (each for each in shell.accesses(turn.text[:_MARGIN]) if each.kind in events.WRITES)
+    line = in_posix(turn.tool, turn.text[:_MARGIN])
+    found = (each for each in shell.accesses(line) if each.kind in events.WRITES)
     return tuple(os.path.join(turn.folder, each.path) for each in found if each.typed[0] != "~")

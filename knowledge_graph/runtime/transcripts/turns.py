@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from knowledge_graph.runtime.commands import diagnostics, runs
+from knowledge_graph.runtime.commands import diagnostics, powershell, runs
 from knowledge_graph.runtime.fields import first_text, mapping, mappings, text
 from knowledge_graph.runtime.session.signals import typed
 
@@ -79,16 +79,20 @@ def tool_call(tool: str, arguments: object, time: float, folder: str) -> Turn:
 
 def with_outcome(call: Turn, failed: bool, output: str) -> Turn:
     """What a call printed is kept only if it failed: the rest is files' text, or our own."""
-    failed = failed or (call.action == "command" and _failed_unseen(call.text, output))
+    failed = failed or (call.action == "command" and _failed_unseen(call, output))
     return call._replace(failed=failed, error=output if failed else "")
 
 
-def _failed_unseen(command: str, output: str) -> bool:
+def _failed_unseen(call: Turn, output: str) -> bool:
     """`pytest | tail` ends well however the tests went."""
-    is_piped = "|" in command and len(command) < _MAX_PIPELINE_CHARS
-    return (
-        is_piped and runs.hides_status(command) and bool(diagnostics.problems(output, guess=False))
-    )
+    is_piped = "|" in call.text and len(call.text) < _MAX_PIPELINE_CHARS
+    is_hidden = is_piped and runs.hides_status(in_posix(call.tool, call.text))
+    return is_hidden and bool(diagnostics.problems(output, guess=False))
+
+
+def in_posix(tool: str, command: str) -> str:
+    """A command is kept as it was typed, and parsed as a POSIX line."""
+    return powershell.as_posix(command) if tool.lower() == "powershell" else command
 
 
 def command_line(command: object) -> str:
