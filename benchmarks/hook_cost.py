@@ -5,7 +5,8 @@
 
 It installs into two throw-away clones, logs N events in one of them, and fires the commands that
 the installer wired, in the ten modules that changed most of late. The file used in each
-has an uncommitted edit, so that a check of the working tree has something to read.
+has an uncommitted edit, so that a check of the working tree has something to read. A tool call's
+figure is that of all the hooks that the host waits for, before it and after it.
 With `--beside`, the second clone is instead installed by the release in that checkout.
 With `--checks`, it has N enforced checks, and only the hook before a call is fired, also alone.
 """
@@ -14,6 +15,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import time
 from collections import Counter
@@ -127,7 +129,12 @@ class Case:
     def __init__(self, root: Path, files: list[str], name: str, is_alone: bool = False) -> None:
         host, self.is_fresh, self.payload = (CASES | BEFORE_CASES)[name]
         wired = json.loads((root / _WIRING[host]).read_bytes())["hooks"]
-        script = wired[self.payload("")["hook_event_name"]][0]["hooks"][0]["command"]
+        event, tool = (self.payload("").get(key, "") for key in ("hook_event_name", "tool_name"))
+        matchers = [group["matcher"] for group in wired.get("PreToolUse", [])]
+        self.events = [event]
+        if event.startswith("PostToolUse") and any(re.fullmatch(m, tool) for m in matchers):
+            self.events.insert(0, "PreToolUse")
+        script = wired[event][0]["hooks"][0]["command"]
         self.command = [*HOOK, host] if is_alone else ["sh", "-c", script]
         self.root, self.name, self.files = root, name, cycle(files)
         self.env = _environment(root) | {"CLAUDE_PROJECT_DIR": str(root)}
@@ -139,7 +146,10 @@ class Case:
     def __call__(self) -> None:
         session = os.urandom(8).hex() if self.is_fresh else self.name
         payload = {"session_id": session, "cwd": str(self.root)} | self.payload(next(self.files))
-        self.spoke.append(bool(_run(self.command, self.root, self.env, payload)))
+        said = b""
+        for event in self.events:
+            said += _run(self.command, self.root, self.env, payload | {"hook_event_name": event})
+        self.spoke.append(bool(said))
 
 
 def _environment(root: Path) -> dict[str, str]:
