@@ -1,6 +1,8 @@
-"""How soon the dashboard shows its first page, in a browser, for a large repository.
+"""How soon the dashboard shows each view on 1,000 rules, and its map of a large repository.
 
 python -m benchmarks.dashboard [MODULES] [IMPORTS]
+
+With 0 for MODULES, the large repository is left out.
 """
 
 import os
@@ -15,7 +17,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks import browsing, graph, harness, repositories
+from benchmarks import browsing, graph, harness, many_rules, repositories
 
 Figures = tuple[float, ...]
 
@@ -25,11 +27,12 @@ _SETTLING_MILLISECONDS = 1500
 _COMMITS = 600
 _TEAMS = 150  # sets of modules that change together
 _NODE_EVERY = 20
-# When the frame after the map's first tile starts, that tile has been painted.
+_VIEW_ROUNDS = 3
+# When the frame after a view's first element starts, the view has been painted.
 _STOPWATCH = """
 window.painted = new Promise((resolve) => {
-  const look = () => requestAnimationFrame(
-    document.querySelector(".tile") ? () => resolve(performance.now()) : look);
+  const view = () => document.querySelector("main > :not(noscript)");
+  const look = () => requestAnimationFrame(view() ? () => resolve(performance.now()) : look);
   look();
 });
 """
@@ -44,6 +47,40 @@ _ZOOM = """async () => {
 
 
 def main(modules: int = 5000, links: int = 50_000) -> None:
+    time_views()
+    if modules:
+        time_map(modules, links)
+
+
+def time_views() -> None:
+    with harness.throwaway_home() as scratch, sync_playwright() as playwright:
+        root = scratch / "project"
+        views = many_rules.make(root)
+        browser = browsing.launch(playwright)
+        rows = []
+        for name, address in views.items():
+            runs = [_open(browser, root, address) for _ in range(_VIEW_ROUNDS)]
+            rows.append(
+                (name, *(round(statistics.median(each)) for each in zip(*runs, strict=True)))
+            )
+    harness.print_table(("median on 1,000 rules", "ms", "server CPU ms"), rows)
+
+
+def _open(browser: Browser, root: Path, address: str) -> Figures:
+    """As the first page of a new server, in a new browser profile."""
+    with _served(root) as (url, server), browser.new_context() as context:
+        page = context.new_page()
+        page.add_init_script(_STOPWATCH)
+        before = _cpu_seconds(server)
+        page.goto(f"{url}#/{address}", wait_until="commit")
+        wall = page.evaluate("painted")
+        used = 1000 * (_cpu_seconds(server) - before)
+        if "This cannot be shown" in (shown := page.inner_text("main")):
+            raise RuntimeError(f"{address}: {shown}")
+        return wall, used
+
+
+def time_map(modules: int, links: int) -> None:
     with harness.throwaway_home() as scratch, sync_playwright() as playwright:
         root = scratch / "project"
         _add_history(root, graph.make(root, modules, links))
@@ -95,13 +132,13 @@ def _run(browser: Browser, root: Path) -> dict[str, Figures]:
 
         with _served(root) as (url, server):
             started = (1000 * (time.perf_counter() - start), 1000 * _cpu_seconds(server), 0)
-            first = measured("painted", url)
+            first = measured("painted", f"{url}#/map")
             page.get_by_text("Live").wait_for()
             page.wait_for_timeout(_SETTLING_MILLISECONDS)
             return {
                 "the command prints its address": started,
                 "first page of a new server": first,
-                "the page once more": measured("painted", f"{url}?again"),
+                "the page once more": measured("painted", f"{url}?again#/map"),
                 "a frame while zooming": measured(_ZOOM, times=_FRAMES),
             }
 

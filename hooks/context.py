@@ -7,9 +7,11 @@ import sys
 from knowledge_graph.runtime import agentstate, events
 from knowledge_graph.runtime.project import DATA_FOLDER
 
+from .facts import TOOL
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from knowledge_graph.runtime.knowledge.rules import Rule
     from knowledge_graph.runtime.project import Project
@@ -54,18 +56,40 @@ class Context:
         kinds = [event["e"] for event in found if event["e"] in events.WORK]
         self.tally.add(*(kinds[:1] if events.FAILED in kinds else kinds))
 
-    def say(self, text: str, rules: Sequence[Rule] = (), path: str = "") -> None:
-        """Send `text`, which holds `rules`, to the model, and log that it was delivered."""
+    def say(
+        self,
+        text: str,
+        rules: Sequence[Rule] = (),
+        path: str = "",
+        others: Mapping[str, str] | None = None,
+    ) -> None:
+        """Send `text` to the model. It holds `rules`, and `others`: entries' digests by id."""
         if not text:
             return
-        from knowledge_graph.runtime.text import sections, tokens
+        from knowledge_graph.runtime.text import sections
 
         text = f"{sections.MARKER} {text}"
         self.said.append(text)
         self.seen.claim([rule_key(rule) for rule in rules])
-        ids = {rule.id: rule.digest for rule in rules}
+        ids = {rule.id: rule.digest for rule in rules} | {**(others or {})}
+        # Beside rules, a tool's hook says only paths. Looking for secrets could double its time.
+        is_clean = self.facts.moment == TOOL and bool(rules) and all(r.is_clean for r in rules)
+        self._log_delivery(text, ids, path, is_clean)
+
+    def refuse(self, reasons: list[str], digests: Mapping[str, str], path: str) -> None:
+        """Deny the call, or hold the turn, for the rules with these digests by id."""
+        self.refusals += reasons
+        self._log_delivery("\n".join(reasons), digests, path)
+
+    def _log_delivery(
+        self, text: str, ids: Mapping[str, str], path: str, is_clean: bool = False
+    ) -> None:
+        from knowledge_graph.runtime.session import delivered_texts
+        from knowledge_graph.runtime.text import tokens
+
+        key = delivered_texts.keep(self.project, self.facts.session, text, is_clean)
         size, via = tokens.estimate(text), self.facts.moment
-        self.log([self.event(events.DELIVERED, path, ids=ids, tokens=size, via=via)])
+        self.log([self.event(events.DELIVERED, path, ids=ids, tokens=size, via=via, key=key)])
 
     def lacks(self, rule: Rule) -> bool:
         """Whether the agent has had this version of the rule neither from us nor from the host.

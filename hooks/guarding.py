@@ -39,9 +39,14 @@ def _speak(context: Context, changes: Changes) -> None:
             lines.append(f"`kg check` lists {rest} more.")
         if any(each.kind == finding.UNDOES_FIX for each in shown):
             lines.append("Keep the fix, unless undoing it is deliberate.")
-        context.say("\n".join(lines), path=shown[0].path)
-        broken = [each for each in shown if each.kind == finding.BREAKS_RULE]
-        context.log([context.event(events.TOLD, each.path, rule=each.source) for each in broken])
+        context.say("\n".join(lines), path=shown[0].path, others=_digests(context, shown))
+        context.log([context.event(events.TOLD, each.path, rule=each.source) for each in shown])
+
+
+def _digests(context: Context, shown: list[Finding]) -> dict[str, str]:
+    broken = {each.source: each.path for each in shown if each.kind == finding.BREAKS_RULE}
+    in_force = checks.in_force(context.project, broken.values()) if broken else []
+    return {check.id: check.digest for check in in_force if check.id in broken}
 
 
 def _findings(checkout: Project, changed: list[Hunk]) -> list[Finding]:

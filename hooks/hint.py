@@ -39,7 +39,7 @@ def offer(context: Context) -> None:
         hit and ("node", hit.path) not in context.seen and ("hint", hit.path) not in context.seen
     )
     if hit and is_new and os.path.isfile(os.path.join(context.project.root, hit.path)):
-        _say(context, db, hit)
+        _say(context, db, hit, notes.digests(stores, hit.path) if hit.kind == "note" else {})
 
 
 def log_skill_use(context: Context) -> None:
@@ -51,7 +51,7 @@ def log_skill_use(context: Context) -> None:
             context.log([context.event(events.OPENED, path)])
 
 
-def _say(context: Context, db: Connection, hit: Hit) -> None:
+def _say(context: Context, db: Connection, hit: Hit, notes: dict[str, str]) -> None:
     from knowledge_graph.runtime.knowledge import rules
     from knowledge_graph.runtime.text import sections, tokens
 
@@ -75,4 +75,4 @@ def _say(context: Context, db: Connection, hit: Hit) -> None:
         if len(line.encode()) <= room:
             context.say(text + line, [rule], hit.path)
             return
-    context.say(text, (), hit.path)
+    context.say(text, (), hit.path, notes)

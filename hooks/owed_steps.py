@@ -41,13 +41,16 @@ def hold(context: Context) -> None:
     owed = {rule: path for rule, (state, path) in context.debts.latest().items() if state == _OWED}
     if not owed or context.facts.is_held:
         return
+    reasons, digests = [], {}
     for check in checks.in_force(context.project, owed.values()):
         if check.id in owed and check.is_enforced and checks.stands(context.project, check):
             context.debts.set(check.id, _HELD, owed[check.id])
-            context.refusals.append(f"{MARKER} {_reminder(check, owed[check.id])}")
+            reasons.append(f"{MARKER} {_reminder(check, owed[check.id])}")
+            digests[check.id] = check.digest
             context.log([context.event(events.DENIED, owed[check.id], rule=check.id)])
-    if context.refusals:
-        context.refusals.append("It has not passed yet. Run it now, or tell the user why not.")
+    if reasons:
+        reasons.append("It has not passed yet. Run it now, or tell the user why not.")
+        context.refuse(reasons, digests, "")
 
 
 def _reminder(check: Check, path: str) -> str:

@@ -41,4 +41,5 @@ def say(context: Context, parts: list[sections.Section], budget: int, path: str 
     for i, part in lists.items():
         parts[i] = RuleList(part.title, [rule for rule in part.rules if rule not in lost])
         counts[i] -= len(part.lines) - len(parts[i].lines)
-    context.say(sections.render(parts, counts), [r for r in fitting if r not in lost], path)
+    given = [rule for rule in fitting if rule not in lost]
+    context.say(sections.render(parts, counts), given, path, sections.digests(parts, counts))

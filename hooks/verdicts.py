@@ -50,14 +50,16 @@ def give(context: Context, breaches: list[Breach]) -> None:
 def tell(context: Context, check: Check, text: str, path: str) -> None:
     """Once per context, though the agent may have had the rule before: now is when it matters."""
     if context.seen.claim([("check", check.id, check.text)]):
-        context.say(text, path=path)
+        context.say(text, path=path, others={check.id: check.digest})
         context.log([context.event(events.TOLD, path, rule=check.id)])
 
 
 def _deny(context: Context, denied: list[Breach]) -> None:
     done = "run" if context.facts.command else "written"
-    context.refusals += [f"{MARKER} {each}" for each in denied[:_MOST_RULES]]
-    context.refusals.append(_HOW_TO_LIFT.format(done=done, ending=_ending(denied[0].check)))
+    named = denied[:_MOST_RULES]
+    reasons = [f"{MARKER} {each}" for each in named]
+    reasons.append(_HOW_TO_LIFT.format(done=done, ending=_ending(denied[0].check)))
+    context.refuse(reasons, {each.check.id: each.check.digest for each in named}, denied[0].path)
     context.log([context.event(events.DENIED, each.path, rule=each.check.id) for each in denied])
     for each in denied:
         lifting.note_denial(context, each.check)

@@ -15,6 +15,7 @@ from knowledge_graph.packs import layout, verified_files
 from knowledge_graph.runtime import localfiles
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 
 _BATCH = 2000
 
@@ -49,6 +50,8 @@ CREATE TABLE entries (
     source TEXT NOT NULL,  -- its words as they stand in the file
     PRIMARY KEY (path, id)
 );
+-- Those with something to mask, so that a hook need not look for it in the others.
+CREATE TABLE secret_entries (path TEXT NOT NULL, id TEXT NOT NULL);
 CREATE INDEX entries_by_id ON entries (id);
 CREATE INDEX entries_by_module ON entries (module);
 """
@@ -132,6 +135,7 @@ def _replace(
             db.execute("DELETE FROM module_nodes WHERE via = ?", (path,))
             db.execute("DELETE FROM glob_nodes WHERE path = ?", (path,))
             db.execute("DELETE FROM entries WHERE path = ?", (path,))
+            db.execute("DELETE FROM secret_entries WHERE path = ?", (path,))
         for path, contents in read.items():
             _store(db, path, stamps[path], contents, contents.home or nodes.module_of_node(path))
         # These have no stamp above, so they are read every time.
@@ -199,6 +203,9 @@ def _store(db: sqlite3.Connection, path: str, stamp: str, contents: _Contents, m
         " :text, :module, :path, :line, :evidence, :meta, :source)",
         [_row(entry, source) for entry, source in contents.entries],
     )
+    for entry, _ in contents.entries:
+        if masking.mask(entry.text) != entry.text:
+            db.execute("INSERT INTO secret_entries VALUES (?, ?)", (path, entry.id))
 
 
 def _row(entry: Entry, source: str) -> dict[str, object]:

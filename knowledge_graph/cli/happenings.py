@@ -16,6 +16,8 @@ _VERBS = {
     events.OPENED: "opened",
     events.DENIED: "denied",
     events.TOLD: "reminded",
+    events.REPEATED: "repeated",
+    events.CAUGHT: "kept",
 }
 
 

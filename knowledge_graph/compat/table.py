@@ -102,6 +102,8 @@ MOVED = {
     "tasks.mined_rules:is_telling": "tasks.companions:is_telling",
     "tasks.mined_rules:needed_together": "tasks.companions:needed_together",
     "tasks.proposals:from_failures": "lifecycle.recurring_errors:from_failures",
+    "tasks.status:cost": "tasks.injections:cost",
+    "tasks.status:deliveries": "tasks.injections:latest",
     "tree": "core.tree",
     "user": "core.user",
     "watching": "core.file_watcher",

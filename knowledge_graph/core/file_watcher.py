@@ -18,6 +18,7 @@ from knowledge_graph.runtime.knowledge import notes, rules
 from knowledge_graph.runtime.project import PAUSED_FILE, ROOT_MODULE, Project, below
 from knowledge_graph.runtime.session import handoffs
 from knowledge_graph.runtime.settings import CONFIG_FILE
+from knowledge_graph.runtime.transcripts import consent
 from knowledge_graph.runtime.upkeep import background
 
 _BATCH_SECONDS = 0.25
@@ -118,21 +119,31 @@ def _top_folders(project: Project) -> set[tuple[str, bool]]:
 
 
 def _other_folders(project: Project) -> set[tuple[str, bool]]:
-    folders = {(project.data, False), *((folder, True) for folder in _stores(project))}
+    folders = {(os.path.dirname(file), False) for file in _local_files(project)}
+    folders |= {(folder, True) for folder in _stores(project)}
     return {each for each in folders if os.path.isdir(each[0])}
 
 
 def _stores(project: Project) -> tuple[str, ...]:
     return (
         os.path.join(project.data, rules.CANDIDATES_FOLDER),
+        rules.local_folder(project),
         os.path.join(userdata.project_folder(project), handoffs.FOLDER),
         os.path.normpath(notes.personal_folder()),
     )
 
 
-def _relevant(project: Project, paths: set[str]) -> set[str]:
+def _local_files(project: Project) -> tuple[str, ...]:
     names = (events.LOG_FILE, faults.FAULT_FILE, PAUSED_FILE)
-    local = (*_stores(project), *(os.path.join(project.data, name) for name in names))
+    return (
+        *(os.path.join(project.data, name) for name in names),
+        os.path.join(userdata.project_folder(project), consent.FORGOTTEN_FILE),
+        consent.off_marker(),
+    )
+
+
+def _relevant(project: Project, paths: set[str]) -> set[str]:
+    local = (*_stores(project), *_local_files(project))
     kept = {path for path in paths if any(below(each, path) for each in local)}
     inside = {name for path in paths - kept if (name := below(project.root, path))}
     return kept | set(map(project.path, _own(project, inside - {ROOT_MODULE, rules.INDEX_PATH})))

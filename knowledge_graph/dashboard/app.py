@@ -17,7 +17,15 @@ from knowledge_graph import __version__
 from knowledge_graph.core import caches, memo
 from knowledge_graph.core.errors import EXPECTED, UnknownName, UserError
 from knowledge_graph.core.files import printable
-from knowledge_graph.dashboard import entry_api, graph_api, map_api, session_api, status_api
+from knowledge_graph.dashboard import (
+    decision_api,
+    entry_api,
+    graph_api,
+    map_api,
+    reading_api,
+    session_api,
+    status_api,
+)
 from knowledge_graph.dashboard.access import Access
 from knowledge_graph.dashboard.asked import Asked
 from knowledge_graph.dashboard.live import Feed
@@ -30,9 +38,13 @@ MAX_BODY_BYTES = 100_000
 READS: dict[str, Action] = {
     "/health": lambda *_: {"status": "ok", "version": __version__},
     "/api/status": status_api.summary,
+    "/api/recap": status_api.recent,
     "/api/search": entry_api.search,
+    "/api/read": reading_api.read,
+    "/api/why": reading_api.why,
     "/api/entries": entry_api.listing,
     "/api/entries/{name}": entry_api.one,
+    "/api/entries/{name}/trial": decision_api.trial,
     "/api/review": entry_api.review,
     "/api/graph": graph_api.answer,
     "/api/graph/map": map_api.whole,
@@ -46,8 +58,11 @@ READS: dict[str, Action] = {
     "/api/backtest": status_api.backtest,
 }
 WRITES: dict[str, Action] = {
-    "/api/entries/{name}/admit": entry_api.admit,
-    "/api/entries/{name}/withdraw": entry_api.withdraw,
+    "/api/entries/{name}/admit": decision_api.undoable(entry_api.admit),
+    "/api/entries/{name}/withdraw": decision_api.undoable(entry_api.withdraw),
+    "/api/entries/{name}/reword": decision_api.undoable(decision_api.reword),
+    "/api/entries/{name}/enforce": decision_api.undoable(decision_api.enforce),
+    "/api/undo/{name}": decision_api.undo,
 }
 
 _PAGE = Path(__file__).with_name("page")

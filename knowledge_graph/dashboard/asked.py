@@ -31,6 +31,13 @@ class Asked:
     def text(self, key: str) -> str:
         return self.query.get(key, "").strip()
 
+    def given(self, key: str) -> str:
+        """A text in the body; empty if it is left out."""
+        value = self.body.get(key, "")
+        if not isinstance(value, str):
+            raise UserError(f"The {key} must be text. Nothing was changed.")
+        return value.strip()
+
     def required(self, key: str) -> str:
         if not (value := self.text(key)):
             raise UserError(f"The parameter {key} is missing.")

@@ -5,15 +5,18 @@ from typing import get_args
 from knowledge_graph.catalog import note_catalog, rule_index
 from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
+from knowledge_graph.dashboard import markdown
 from knowledge_graph.dashboard.asked import Asked, Report, not_found
-from knowledge_graph.entries import candidates, withdrawals
-from knowledge_graph.entries.model import Entry, Kind, Section, Status
+from knowledge_graph.entries import candidates, check_fields, withdrawals
+from knowledge_graph.entries.model import Entry, EntryJson, Kind, Section, Status
 from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.search import query
-from knowledge_graph.tasks import proposals, why
+from knowledge_graph.tasks import review as waiting_for_review
+from knowledge_graph.tasks import why
+from knowledge_graph.tasks.code_reasons import answers
 
 # Every page is cut from one ranking, so that no hit is missed or repeated between pages.
 MAX_HITS = 100
@@ -26,8 +29,8 @@ def everything(project: Project) -> dict[str, Report]:
     withdrawn = withdrawals.load_all(project)
     found = [
         *(_brief(each.entry) for each in candidates.load_all(project)),
-        *(_brief(_entry_of(note)) for note in listed),
-        *(_brief(each) for each in rules if each.id not in withdrawn),
+        *(_brief(_entry_of(note)) | {"digest": note["digest"]} for note in listed),
+        *(_brief(each) for each in rules if each.id not in withdrawn and not each.is_skill_step),
         *map(_brief, withdrawn.values()),
     ]
     stale = {each.rule.id for each in states.of_project(project) if each.state == "stale"}
@@ -63,7 +66,8 @@ def one(project: Project, asked: Asked) -> Report:
         raise not_found("entry", asked.name, everything(project))
     waiting = candidates.load(project, asked.name) if found[0]["status"] == "candidate" else None
     scored = dict(candidates.by_score([waiting])[0]) if waiting else {}
-    return _standing({**scored, **found[0]}, links.superseded(project))
+    body = markdown.tree(found[0]["text"].partition("\n")[2])
+    return _standing({**scored, **found[0], "body": body}, links.superseded(project))
 
 
 def search(project: Project, asked: Asked) -> Report:
@@ -79,11 +83,14 @@ def search(project: Project, asked: Asked) -> Report:
     if "q" in asked.query and not asked.text("q"):
         return {"question": "", "covered": False, "notices": [], **asked.page("hits", [])}
     found = query.ask(project, asked.required("q"), options)
-    return found | asked.page("hits", found["hits"])
+    return found | asked.page("hits", found["hits"]) | _about_code(project, found["question"])
 
 
 def review(project: Project, asked: Asked) -> Report:
-    return asked.page("candidates", proposals.to_review(project))
+    found = waiting_for_review.report(project)
+    page = asked.page("candidates", found["candidates"])
+    page["candidates"] = list(map(_with_check, page["candidates"]))
+    return {**found, **page, "local": list(map(_with_check, found["local"]))}
 
 
 def admit(project: Project, asked: Asked) -> entry_actions.Admitted:
@@ -91,10 +98,20 @@ def admit(project: Project, asked: Asked) -> entry_actions.Admitted:
 
 
 def withdraw(project: Project, asked: Asked) -> entry_actions.Withdrawn:
-    reason = asked.body.get("reason", "")
-    if not isinstance(reason, str):
-        raise UserError("The reason must be text. Nothing was changed.")
-    return entry_actions.withdraw(project, [asked.name], reason)
+    return entry_actions.withdraw(project, [asked.name], asked.given("reason"))
+
+
+def _about_code(project: Project, question: str) -> Report:
+    """For a question that names a line, a symbol or a commit: what `kg why` says of it."""
+    try:
+        found = answers.about_question(project, question)
+    except UserError as error:
+        found = {"commits": [], "entries": [], "notices": [str(error)]}
+    return {"why": found} if found else {}
+
+
+def _with_check(entry: EntryJson) -> Report:
+    return {**entry, "check": check_fields.described(entry["meta"])}
 
 
 def _standing(entry: Report, successors: dict[str, str]) -> Report:
@@ -104,7 +121,11 @@ def _standing(entry: Report, successors: dict[str, str]) -> Report:
 
 
 def _brief(entry: Entry) -> Report:
-    return vars(entry) | {"text": entry.headline}
+    return vars(entry) | {
+        "text": entry.headline,
+        "status": entry.shown_status,
+        "digest": entry.digest,
+    }
 
 
 def _entry_of(note: note_catalog.Listed) -> Entry:

@@ -5,13 +5,13 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import islice
 
-from knowledge_graph.catalog import rule_index
+from knowledge_graph.catalog import rule_index, rules_in_force
 from knowledge_graph.core import index, tree
 from knowledge_graph.dashboard import entry_api
 from knowledge_graph.dashboard.asked import Asked, Report, not_found
+from knowledge_graph.entries import candidates
 from knowledge_graph.freshness import states
 from knowledge_graph.mining import activity, bursts, cochange, history
-from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project, module_of
 
 # More would only cover the map. One module's own links are never cut short by this.
@@ -24,51 +24,51 @@ _LINKS = "SELECT source, target, strength, together FROM map_links"
 
 def whole(project: Project, asked: Asked) -> Report:
     with _opened(project) as db:
-        modules = _modules(project, db)
+        active = activity.of_modules(project, db)
+        modules = _modules(project, db, active)
         rows = db.execute(f"{_LINKS} ORDER BY rowid")
         links = list(islice(_between(rows, modules), MAP_LINKS))
     listed = list(modules.values())
     paged = "limit" in asked.query or "offset" in asked.query
-    return (asked.page("modules", listed) if paged else {"modules": listed}) | {"links": links}
+    found = asked.page("modules", listed) if paged else {"modules": listed}
+    blind = [each.module for each in activity.blind_spots(active)]
+    return found | {"links": links, "blind_spots": blind}
 
 
 def module(project: Project, asked: Asked) -> Report:
+    """Its `entries` are the rules that apply there, the nearest first, and then its candidates."""
     name = asked.required("name")
     with _opened(project) as db:
-        modules = _modules(project, db)
+        modules = _modules(project, db, activity.of_modules(project, db))
         if name not in modules:
             raise not_found("module", name, modules)
-        rows = db.execute(f"{_LINKS} WHERE ? IN (source, target) ORDER BY strength DESC", (name,))
+        rows = db.execute(f"{_LINKS} WHERE ? IN (source, target) ORDER BY rowid", (name,))
         links = list(_between(rows, modules))
-        holders = {modules[name]["node"], *rules.nodes_of(db, name)} - {""}
-    entries = [
-        each
-        for each in entry_api.everything(project).values()
-        if (each["status"] == "admitted" and each["path"] in holders)
-        or (each["status"] == "candidate" and each["kind"] == "rule" and each["module"] == name)
+        applying = rules_in_force.at(project, db, name)
+    known = entry_api.everything(project)
+    in_force = [known[e.id] | {"path": e.path, "line": e.line} for e in applying if e.id in known]
+    waiting = [
+        known[each.entry.id]
+        for each in candidates.load_all(project)
+        if each.entry.kind == "rule" and name in each.scope and each.entry.id in known
     ]
-    entries.sort(key=_urgency)
-    return modules[name] | {"links": links} | asked.page("entries", entries)
-
-
-def _urgency(entry: Report) -> tuple[bool, ...]:
-    """What needs a decision comes first, and then what forbids."""
-    return entry["status"] == "admitted", not entry["stale"], entry["section"] != "prohibition"
+    counts = {"links": links, "rules": len(in_force), "candidates": waiting}
+    return modules[name] | counts | asked.page("entries", in_force + waiting)
 
 
 def _opened(project: Project) -> AbstractContextManager[sqlite3.Connection]:
     return index.current(project, rule_index.PART, _PART)
 
 
-def _modules(project: Project, db: sqlite3.Connection) -> dict[str, Report]:
+def _modules(
+    project: Project, db: sqlite3.Connection, active: list[activity.Activity]
+) -> dict[str, Report]:
     """By name, the busiest first."""
-    active = activity.of_modules(project, db)
     blind = {each.module for each in activity.blind_spots(active)}
-    nodes = dict(db.execute("SELECT module, path FROM module_nodes ORDER BY path").fetchall())
+    nodes = activity.team_nodes(db)
     stale = {each.rule.path for each in states.of_project(project) if each.state == "stale"}
-    stale |= {
-        nodes[m] for m, path in db.execute("SELECT module, path FROM module_nodes") if path in stale
-    }
+    held = db.execute("SELECT module, path FROM module_nodes")
+    stale |= {nodes[name] for name, path in held if path in stale and name in nodes}
     idle = sorted((_folders(project, db) | nodes.keys()) - {each.module for each in active})
     everything = [
         *active,

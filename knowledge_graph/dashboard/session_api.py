@@ -1,6 +1,7 @@
 """Past sessions and handoffs."""
 
 from knowledge_graph.core.errors import UnknownName, UserError
+from knowledge_graph.dashboard import markdown
 from knowledge_graph.dashboard.asked import Asked, Report
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.session import handoffs as stored
@@ -23,7 +24,11 @@ def session(project: Project, asked: Asked) -> Report:
         found = catalog.read(project, asked.name, start, limit)
     except UserError as error:
         raise UnknownName(str(error)) from error
-    return {**found, **asked.position(found["length"])}
+    turns = [
+        turn if turn["role"] == "tool" else {**turn, "markdown": markdown.tree(turn["text"])}
+        for turn in found["turns"]
+    ]
+    return {**found, "turns": turns, **asked.position(found["length"])}
 
 
 def handoffs(project: Project, asked: Asked) -> Report:

@@ -10,7 +10,10 @@ from knowledge_graph.dashboard.asked import Asked, Report
 from knowledge_graph.mining import backtest as replayed
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.tasks import status
+from knowledge_graph.runtime.session import delivered_texts
+from knowledge_graph.runtime.text import masking
+from knowledge_graph.tasks import injections as delivered
+from knowledge_graph.tasks import recap, status
 
 
 def summary(project: Project, _: Asked) -> Report:
@@ -18,11 +21,16 @@ def summary(project: Project, _: Asked) -> Report:
     return {**found, "name": os.path.basename(project.root), "warnings": status.warnings(found)}
 
 
+def recent(project: Project, asked: Asked) -> recap.Report:
+    return recap.report(project, asked.number("days", recap.WEEK, 1, recap.MAX_DAYS))
+
+
 def injections(project: Project, asked: Asked) -> Report:
-    given = status.deliveries(project)
+    given = delivered.latest(project)
     known = entry_api.everything(project) if given else {}
-    shown = [_injection(event, known) for event in given[::-1][asked.offset : asked.end]]
-    return {"injections": shown, **status.cost(given), **asked.position(len(given))}
+    texts = delivered_texts.by_key(project)
+    shown = [_injection(event, known, texts) for event in given[::-1][asked.offset : asked.end]]
+    return {"injections": shown, **delivered.cost(given), **asked.position(len(given))}
 
 
 def backtest(project: Project, _: Asked) -> replayed.Report:
@@ -30,7 +38,7 @@ def backtest(project: Project, _: Asked) -> replayed.Report:
         return replayed.report(project, db)
 
 
-def _injection(event: events.Event, known: dict[str, Report]) -> Report:
+def _injection(event: events.Event, known: dict[str, Report], texts: dict[str, str]) -> Report:
     ids = event["ids"] if isinstance(event.get("ids"), dict) else {}
     return {
         "time": event["t"],
@@ -38,5 +46,7 @@ def _injection(event: events.Event, known: dict[str, Report]) -> Report:
         "moment": str(event.get("via", "")),
         "path": event["p"],
         "tokens": event["tokens"],
+        "text": masking.mask(texts.get(str(event.get("key")), "")),
         "entries": [{"id": each, "text": known.get(each, {}).get("text", "")} for each in ids],
+        "changed": [each for each in ids if known.get(each, {}).get("digest") != ids[each]],
     }

@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypedDict, cast
 
-from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.knowledge import digests, rules
 
 Kind = Literal["rule", "note"]
-# local: only in the reports of `remember` and `review`. In the index a local rule is admitted.
+# local: only in reports. In the index a local rule is admitted.
 Status = Literal["candidate", "admitted", "withdrawn", "local"]
 Section = Literal["prohibition", "when-changing", "convention"]
 # prose: found in the user's own text. stated: a person asked for it. The rest were inferred.
-Origin = Literal["prose", "stated", "history", "conversation", "failure"]
+# unknown: it was deleted, or withdrawn by a release that kept no origin.
+Origin = Literal["prose", "stated", "history", "conversation", "failure", "unknown"]
 
 # Ids name files, so they are held to what is safe in a path.
 ID_FORM = re.compile(r"[a-z0-9][a-z0-9-]{0,79}")
@@ -53,7 +54,7 @@ class Entry:
     @property
     def digest(self) -> str:
         """Names this exact wording, whereas `id` survives a revision."""
-        return _hash(" ".join(self.text.split()))[:12]
+        return digests.of(self.text)
 
     @property
     def headline(self) -> str:
@@ -64,6 +65,16 @@ class Entry:
     def is_local(self) -> bool:
         """In force like an admitted rule, but for this person alone."""
         return self.kind == "rule" and rules.is_local(self.path)
+
+    @property
+    def shown_status(self) -> Status:
+        return "local" if self.is_local and self.status == "admitted" else self.status
+
+    @property
+    def is_skill_step(self) -> bool:
+        """A line of a skill's body, which holds only while that skill runs."""
+        path = f"/{self.path.lower()}"
+        return self.origin == "prose" and "/skills/" in path and path.endswith("/skill.md")
 
     def as_json(self) -> EntryJson:
         plain = asdict(self) | {"digest": self.digest, "evidence": list(self.evidence)}

@@ -17,6 +17,7 @@ from knowledge_graph.runtime.session import handoffs
 
 LOG_FILE = "decisions.jsonl"
 KEPT_BYTES = 2_000_000  # Some 10,000 decisions. Git has those that were committed.
+UNDONE = "undone"  # The entry's last decision was taken back.
 
 _NODE_FILES = (":(glob,icase)**/CLAUDE.md", ":(glob,icase)**/AGENTS.md", RULES_FOLDER)
 _NODE_COMMITS = f"""
@@ -77,12 +78,16 @@ def ever_decided(project: Project, db: sqlite3.Connection) -> set[str]:
 
 def _logged(project: Project) -> list[tuple[Step, str]]:
     """Each with the branch that it was taken on, if that is known."""
-    found = []
+    found: list[tuple[Step, str]] = []
     for line in localfiles.read(os.path.join(project.data, LOG_FILE)).splitlines():
         row = localfiles.parse_object(line)
         values = [row.get(name) for name in Step._fields]
-        if list(map(type, values)) == [str] * 4 + [int, str]:
+        if list(map(type, values)) != [str] * 4 + [int, str]:
+            continue
+        if row["action"] != UNDONE:
             found.append((Step._make(values), str(row.get("branch", ""))))
+        elif earlier := [at for at, (step, _) in enumerate(found) if step.id == row["id"]]:
+            del found[earlier[-1]]
     return found
 
 

@@ -3,13 +3,14 @@
 import hashlib
 import os
 import re
+from typing import cast, get_args
 
 import yaml
 
 from knowledge_graph.core import yamlio
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import nodes
-from knowledge_graph.entries.model import Entry
+from knowledge_graph.entries.model import Entry, Origin
 from knowledge_graph.runtime import formats
 from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import WITHDRAWN_FOLDER
@@ -29,6 +30,8 @@ def record(entry: Entry, reason: str, by: str) -> tuple[str, str]:
     fields = {"version": VERSION, "id": entry.id, "module": entry.module}
     fields |= {"kind": "note"} if entry.kind == "note" else {}
     fields |= {} if is_private or not entry.text else {"text": entry.text}
+    fields |= {} if entry.origin == "unknown" else {"origin": entry.origin}
+    fields |= {} if is_private or not entry.evidence else {"evidence": " ".join(entry.evidence)}
     text = yaml.safe_dump(
         fields | {"reason": reason, "by": by}, sort_keys=False, allow_unicode=True, width=1000
     )
@@ -57,12 +60,15 @@ def _load(project: Project, name: str) -> Entry:
         formats.refuse_newer(fields, VERSION, path)
     except (UserError, formats.NewerFormatError) as error:
         fields = {"reason": f"unknown: {error}"}
+    origin = fields.get("origin")
     return Entry(
         name.partition(".")[0],
         str(fields.get("text") or ""),
         str(fields.get("module") or ROOT_MODULE),
         kind="note" if fields.get("kind") == "note" else "rule",
         status="withdrawn",
+        origin=cast(Origin, origin) if origin in get_args(Origin) else "unknown",
+        evidence=tuple(str(fields.get("evidence") or "").split()),
         path=path,
         meta={key: str(fields.get(key) or "") for key in ("reason", "by")},
     )

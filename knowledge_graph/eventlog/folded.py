@@ -70,6 +70,12 @@ def latest(project: Project, kind: str) -> list[events.Event]:
     return [event for event in map(events.parse, lines) if event and event["e"] == kind]
 
 
+def of_rules(project: Project) -> list[events.Event]:
+    """The last LATEST events that name a `rule`, folded or not, oldest first."""
+    lines = deque(_lines(project, b'"rule"', _LATEST_BYTES), LATEST)
+    return [event for event in map(events.parse, lines) if event and "rule" in event]
+
+
 def times(event: events.Event) -> int:
     """How many edits in one module a folded edit stands for."""
     return count if isinstance(count := event.get("n"), int) else 1

@@ -1,14 +1,21 @@
 """Entries that repeat or contradict one another, and notes that might be linked."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from knowledge_graph.entries import similar
+from knowledge_graph.entries.model import Entry
 from knowledge_graph.graph import note_links
 from knowledge_graph.graph.model import Link
 from knowledge_graph.graph.network import Graph
 from knowledge_graph.runtime.project import lineage
+from knowledge_graph.runtime.search import terms
 
 _SAME_NOTE = 0.8
+# A rule is compared with the few that share most of its rarest words, so that time stays linear.
+_RARE_WORDS = 8
+_HOLDERS = 30
+_PARTNERS = 6
 
 
 def duplicates(graph: Graph) -> list[Link]:
@@ -31,23 +38,35 @@ def suggestions(graph: Graph) -> list[Link]:
 
 
 def _rule_pairs(graph: Graph, relation: str, link_type: str) -> Iterator[Link]:
-    """Two rules meet only where both apply: in one module, or in one below the other."""
-    rules = {rule.id: rule for rule in graph.rules}
-    words = {rule.id: note_links.words_of(rule.text) for rule in graph.rules}
-    above: dict[str, list[str]] = {}
-    for rule in rules.values():
-        above.setdefault(rule.module, []).append(rule.id)
-    for rule in rules.values():
-        for name in (name for module in lineage(rule.module) for name in above.get(module, ())):
-            other, shared = rules[name], [word for word in words[rule.id] if word in words[name]]
-            is_first_meeting = other.module != rule.module or name > rule.id
-            # Mined rules share most of their words.
-            is_mined = rule.origin == other.origin == "history"
-            may_match = shared and is_first_meeting and not is_mined
-            if may_match and similar.relation(rule, other) == relation:
-                strength = len(shared) / len(words[rule.id] | words[name])
-                reason = f"both speak of {', '.join(shared[:4])}"
-                yield Link(rule.id, link_type, name, strength, "words", reason)
+    rules = [rule for rule in graph.rules if not rule.is_skill_step]
+    wordings = [similar.wording(rule) for rule in rules]
+    for first, second in _meetings(rules, [each.words for each in wordings]):
+        rule, other = rules[first], rules[second]
+        # Mined rules share most of their words.
+        if rule.id == other.id or rule.origin == other.origin == "history":
+            continue
+        if similar.between(wordings[first], wordings[second]) == relation:
+            words, others = wordings[first].words, wordings[second].words
+            shared = [w for w in note_links.words_of(rule.text) if terms.stem(w) in words & others]
+            reason = f"both speak of {', '.join(shared[:4])}"
+            yield Link(rule.id, link_type, other.id, terms.overlap(words, others), "words", reason)
+
+
+def _meetings(rules: Sequence[Entry], words: list[set[str]]) -> Iterator[tuple[int, int]]:
+    """Positions of rules worth comparing: in one module, or in one below the other."""
+    frequency = Counter(word for each in words for word in each)
+    above = [lineage(rule.module) for rule in rules]
+    holders: dict[tuple[str, str], list[int]] = defaultdict(list)
+    # Parents go first, and like wordings side by side.
+    for at in sorted(range(len(rules)), key=lambda at: (len(above[at]), sorted(words[at]))):
+        shared = [word for word in words[at] if frequency[word] > 1]
+        near: Counter[int] = Counter()
+        for word in sorted(shared, key=lambda word: (frequency[word], word))[:_RARE_WORDS]:
+            for module in above[at]:
+                near.update(holders.get((module, word), [])[: -_HOLDERS - 1 : -1])
+        yield from ((at, partner) for partner, _ in near.most_common(_PARTNERS))
+        for word in shared:
+            holders[rules[at].module, word].append(at)
 
 
 def _open(graph: Graph, links: list[Link]) -> list[Link]:

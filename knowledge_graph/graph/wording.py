@@ -109,3 +109,10 @@ def _links(report: Report) -> Iterator[str]:
         )
         details = filter(None, [f"{link['strength']:.2f}", dated(link), link["reason"]])
         yield f"{source} {link['type']} {target}  {', '.join(details)}"
+        if report["action"] in ("duplicates", "conflicts"):
+            ends = (items[end] for end in (link["source"], link["target"]) if end in items)
+            yield f"  in {' and '.join(map(_place, ends))}"
+
+
+def _place(item: ItemReport) -> str:
+    return f"{item['path']}:{item['line']}" if item["line"] else item["path"]

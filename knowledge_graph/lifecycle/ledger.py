@@ -26,6 +26,7 @@ from knowledge_graph.entries.draft import Draft
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.freshness import anchoring, codebase
 from knowledge_graph.guard import proof
+from knowledge_graph.lifecycle import receipts
 from knowledge_graph.mining import history
 from knowledge_graph.notes import writing
 from knowledge_graph.packs import layout
@@ -206,16 +207,20 @@ class Ledger:
         return old
 
     def save(self) -> None:
-        touches_local = any(rules.is_local(change.path) for change in self.draft.changes())
-        self.draft.save(removing=candidates.paths_of(self.project, self._settled))
-        for action, entry, by in self._decided:
-            past.log(self.project, action, [entry], by)
-        for candidate in self._proposed:
-            candidates.save(self.project, candidate)
+        changed = [change.path for change in self.draft.changes()]
+        settled = candidates.paths_of(self.project, self._settled)
+        proposed = [candidates.path_of(self.project, each.entry.id) for each in self._proposed]
+        decided = [entry for _, entry, _ in self._decided]
+        with receipts.noting(self.project, [*changed, *settled, *proposed], decided):
+            self.draft.save(removing=settled)
+            for action, entry, by in self._decided:
+                past.log(self.project, action, [entry], by)
+            for candidate in self._proposed:
+                candidates.save(self.project, candidate)
         # Hooks only read the index, and should have the change at their next call.
         with index.current(self.project, overview.PART):
             pass
-        if touches_local:
+        if any(map(rules.is_local, changed)):
             self._reindex_worktrees()
         if self.draft.staged:
             with note_catalog.opened(self.project):

@@ -6,6 +6,7 @@ from knowledge_graph.entries import checks, local_files
 from knowledge_graph.entries.model import Section
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.lifecycle.entry_messages import Saved, saved
+from knowledge_graph.runtime import events
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.search import terms
@@ -50,6 +51,7 @@ def remember(
     )
     if prompt and entry["status"] == "local" and not entry["unchanged"]:
         notices.leave(project, prompt.session, f"{sections.MARKER} {saved(entry)}")
+        events.append(project, [events.new(events.CAUGHT, "", s=prompt.session, rule=entry["id"])])
     if not prompt and entry["status"] == "candidate":
         entry["unverified"] = True
     return entry

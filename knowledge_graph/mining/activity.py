@@ -48,9 +48,7 @@ def of_modules(
     for (kind, path), count in worked.items():
         if kind in (*events.WRITES, events.FAILED) and is_work(path):
             (failures if kind == events.FAILED else edits)[module_of(path)] += count
-    held = db.execute("SELECT module, path FROM module_nodes ORDER BY path")
-    # One person's local rule does not cover a module for the team.
-    nodes = {module: path for module, path in held if not rules.is_local(path)}
+    nodes = team_nodes(db)
     excluded = tree.excluder(project)
     found = [
         Activity(module, commits[module], edits[module], failures[module], node_over(module, nodes))
@@ -58,6 +56,12 @@ def of_modules(
         if not excluded(f"{module}/") and os.path.isdir(project.path(module))
     ]
     return sorted(found, key=lambda each: (-each.heat, each.module))
+
+
+def team_nodes(db: sqlite3.Connection) -> dict[str, str]:
+    """By module. One person's local rule does not cover a module for the team."""
+    held = db.execute("SELECT module, path FROM module_nodes ORDER BY path")
+    return {module: path for module, path in held if not rules.is_local(path)}
 
 
 def recent_events(project: Project) -> list[events.Event]:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         ids: dict[str, str]
         tokens: int
         via: str
+        key: str  # of its text, in `delivered_texts`
         rule: str
         runs: list[list[str]]
         n: int  # how many edits a folded one stands for
@@ -53,8 +54,9 @@ LOADED = "i"  # the host loaded the node at p
 DELIVERED = "d"  # ids: {entry id: digest}; tokens: size of the text; via: the hook moment
 OPENED = "o"  # read through `kg read` or the MCP server; ids: as for DELIVERED
 DENIED = "x"  # a command, an edit of p or the end of a turn was refused; rule: the rule's id
-TOLD = "told"  # a check fired, and the agent was told its rule; rule: as for DENIED
+TOLD = "told"  # a check fired, and the agent was told; rule: its id, or the undone fix's hash
 REPEATED = "again"  # the user said again what a rule says; rule: its id
+CAUGHT = "kept"  # what the user told an agent became a local rule; rule: its id
 PASSED = "ok"  # a command that had failed has passed; runs: what it checks, as in `commands.runs`
 WRITES = (CREATED, EDITED)
 WORK = (READ, *WRITES, FAILED)

@@ -4,9 +4,10 @@ import os
 import re
 import sqlite3
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import cast
 
-from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.catalog import note_catalog, rule_index, rules_in_force
 from knowledge_graph.catalog.shelf import ENDINGS
 from knowledge_graph.core import files, index
 from knowledge_graph.core.errors import UserError
@@ -20,6 +21,7 @@ from knowledge_graph.search import conversations, repository_reports, skill_sour
 from knowledge_graph.search.answers import Reading
 
 _OUR_COMMENT = re.compile(r"[ \t]*<!-- kg .*-->[ \t]*")
+_is_logged = ContextVar("is_logged", default=True)
 
 
 def by_id(project: Project, name: str) -> Reading | None:
@@ -68,7 +70,7 @@ def node(project: Project, path: str, names: tuple[str, ...] = rules.NODE_NAMES)
         return None
     with index.current(project, rule_index.PART) as db:
         text = _as_served(db, found, rules.retired_ids(project))
-        applying = [each for module in lineage(asked) for each in rules.nodes_of(db, module)]
+        applying = rules_in_force.nodes_over(db, asked)
     # Codex follows no `@` link, and Claude Code none that starts from the root.
     applying += filter(None, references.targets(project, found.path, text).values())
     _note_opened(project, found.path, {})
@@ -106,6 +108,15 @@ def read(project: Project, name: str) -> Reading:
     if not found:
         raise UserError(f"No node covers {name}, and no entry has that id. `kg query` searches.")
     return found
+
+
+def look(project: Project, name: str) -> Reading:
+    """Like `read`, for a person: it is not counted as an agent's use."""
+    token = _is_logged.set(False)
+    try:
+        return read(project, name)
+    finally:
+        _is_logged.reset(token)
 
 
 def _refuse_unused(project: Project, entry_id: str) -> None:
@@ -158,6 +169,6 @@ def _as_served(db: sqlite3.Connection, found: nodes.Node, retired: set[str]) -> 
 
 
 def _note_opened(project: Project, path: str, ids: dict[str, str]) -> None:
-    if not project.is_paused():
+    if _is_logged.get() and not project.is_paused():
         with suppress(OSError):
             events.append(project, [events.new(events.OPENED, path, ids=ids)])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knowledge_graph import snapshots
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.session import handoffs
+from knowledge_graph.runtime.session import delivered_texts, handoffs
 from knowledge_graph.runtime.transcripts import consent
 from knowledge_graph.sessions import catalog, harvest, indexing, switch
 
@@ -24,8 +24,11 @@ def forget(project: Project, typed_ids: Sequence[str]) -> list[str]:
         indexing.erase(project, db, sessions)
         harvest.drop_all(project)
         harvest.harvest(project, db)
+    erased = list(sessions)
     for handoff in handoffs.saved(project, within=float("inf")):
         if not named or handoff["session"] in sessions:
             handoffs.delete(project, handoff["id"])
+            erased.append(handoff["id"])
+    delivered_texts.forget(project, erased if named else None)
     snapshots.forget(project, sessions if named else None)
     return sessions

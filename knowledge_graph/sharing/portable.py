@@ -143,6 +143,8 @@ class Withdrawal:
             field(data, "module", str, ROOT_MODULE),
             kind=_choice(data, "kind", ("rule", "note"), "rule"),
             status="withdrawn",
+            origin=_choice(data, "origin", get_args(Origin), "unknown"),
+            evidence=texts(data, "evidence"),
             meta={key: field(data, key, str, "") for key in ("reason", "by")},
         )
         return cls(entry)
@@ -153,11 +155,13 @@ class Withdrawal:
 
     def as_json(self) -> Json:
         named = {key: getattr(self.entry, key) for key in ("id", "kind", "module", "text")}
+        named |= {} if self.entry.origin == "unknown" else {"origin": self.entry.origin}
+        named |= {"evidence": list(self.entry.evidence)} if self.entry.evidence else {}
         return named | dict(self.entry.meta)
 
     def check(self) -> None:
         _check_record(self.name, self.as_json())
-        refuse_secret("\n".join([self.entry.text, *self.entry.meta.values()]))
+        refuse_secret("\n".join([self.entry.text, *self.entry.evidence, *self.entry.meta.values()]))
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,14 @@
 
 import os
 import sqlite3
-from collections import Counter
 from dataclasses import asdict
 from typing import Final, TypedDict, cast
 
+from knowledge_graph.catalog import rules_in_force
 from knowledge_graph.core import index
 from knowledge_graph.core.folder_kinds import deserves_node
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries import nodes
-from knowledge_graph.eventlog import folded
 from knowledge_graph.freshness import codebase, states
 from knowledge_graph.lint.run import misencoded
 from knowledge_graph.mining import activity
@@ -19,6 +18,7 @@ from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import LAUNCHER, Project
 from knowledge_graph.search import query, unanswered
 from knowledge_graph.search.answers import Topic
+from knowledge_graph.tasks import injections, recap
 
 SHOWN = 5
 
@@ -40,14 +40,6 @@ class Coverage(TypedDict):
     share: float
 
 
-class Cost(TypedDict):
-    tokens: int
-    times: int
-    sessions: int
-    since: int | None
-    by_moment: dict[str, int]
-
-
 class Report(TypedDict):
     project: str
     installed: bool
@@ -62,17 +54,18 @@ class Report(TypedDict):
     blind_spots: list[ModuleReport]
     hot_modules: list[ModuleReport]
     unanswered: list[Topic]
-    injected: Cost
+    injected: injections.Cost
+    recap: recap.Report
     last_event: "events.Event | None"
     last_fault: "faults.Fault | None"
     problems: list[str]
 
 
-def report(project: Project) -> Report:
+def report(project: Project, days: int = recap.WEEK) -> Report:
     log = activity.recent_events(project)
     with query.opened(project) as search:
         active = activity.of_modules(project, search.db, log)
-        counts, notes = _counts(search.db), search.notes.count()
+        counts, notes = _counts(project, search.db), search.notes.count()
         problems = [*search.problems, *misencoded(project, nodes.paths(project))]
         to_write = unanswered.topics(project, search.covers, SHOWN)
     with index.current(project, codebase.PART) as db:
@@ -98,7 +91,8 @@ def report(project: Project) -> Report:
         "blind_spots": described(activity.blind_spots(active)[:SHOWN]),
         "hot_modules": described(active[:SHOWN]),
         "unanswered": to_write,
-        "injected": cost(deliveries(project)),
+        "injected": injections.cost(injections.latest(project)),
+        "recap": recap.report(project, days),
         # Reading a node from the command line says nothing of whether the hooks work.
         "last_event": next((e for e in reversed(log) if e["e"] != events.OPENED), None),
         "last_fault": faults.last(project),
@@ -128,17 +122,14 @@ def warnings(found: Report) -> list[str]:
     conditions = (
         (found["paused"], "Paused: nothing is logged or injected until `kg resume`."),
         (not found["installed"], "Not installed here: `kg install` adds the hooks and the server."),
-        (not found["nodes"], _NO_NODES),
+        (not (found["nodes"] or found["rules"]), _NO_NODES),
         (found["freshness"]["stale"], f"{stale}: the code has changed or gone. See `kg decay`."),
     )
     return [text for holds, text in conditions if holds] + list(found["problems"])
 
 
 def injected(found: Report) -> str:
-    given = found["injected"]
-    if not given["times"]:
-        return "nothing yet"
-    return f"{counted(given['tokens'], 'token')} in {counted(given['sessions'], 'session')}"
+    return injections.worded(found["injected"])
 
 
 def evidence(module: ModuleReport) -> str:
@@ -147,30 +138,11 @@ def evidence(module: ModuleReport) -> str:
     return ", ".join(counted(module[key], key[:-1]) for key in keys if module[key])
 
 
-def _counts(db: sqlite3.Connection) -> dict[str, int]:
-    row = db.execute(
-        "SELECT (SELECT count(*) FROM nodes WHERE text > '') AS nodes,"
-        " count(*) FILTER (WHERE kind = 'rule') AS rules,"
-        " count(*) FILTER (WHERE kind = 'rule' AND section = 'prohibition') AS prohibitions"
-        " FROM entries WHERE status = 'admitted'"
-    )
-    return dict(row.fetchone())
-
-
-def deliveries(project: Project) -> "list[events.Event]":
-    """What hooks gave agents lately, oldest first."""
-    given = folded.latest(project, events.DELIVERED)
-    return [event for event in given if isinstance(event.get("tokens"), int)]
-
-
-def cost(given: "list[events.Event]") -> Cost:
-    by_moment: Counter[str] = Counter()
-    for event in given:
-        by_moment[str(event.get("via", ""))] += event["tokens"]
+def _counts(project: Project, db: sqlite3.Connection) -> dict[str, int]:
+    in_force = rules_in_force.everywhere(project, db)
+    paths = [row[0] for row in db.execute("SELECT path FROM nodes WHERE text > ''")]
     return {
-        "tokens": by_moment.total(),
-        "times": len(given),
-        "sessions": len({str(event.get("s")) for event in given}),
-        "since": given[0]["t"] if given else None,
-        "by_moment": dict(by_moment.most_common()),
+        "nodes": sum(not rules.is_local(path) for path in paths),
+        "rules": len(in_force),
+        "prohibitions": sum(rule.section == "prohibition" for rule in in_force),
     }

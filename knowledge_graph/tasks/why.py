@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NotRequired, TypedDict, cast
 
-from knowledge_graph.catalog import note_catalog, rule_index
+from knowledge_graph.catalog import note_catalog, rule_index, rules_in_force
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import printable
 from knowledge_graph.entries import (
@@ -27,7 +28,7 @@ from knowledge_graph.freshness import codebase, states
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime import events, git
 from knowledge_graph.runtime.guard.checks import has_check
-from knowledge_graph.runtime.knowledge import links, rules
+from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import masking
 
@@ -69,7 +70,7 @@ class Report(TypedDict):
 
 
 def report(project: Project, name: str) -> Report:
-    """For the entry with the id `name`, or else for those of the nearest node to that path."""
+    """For the entry with the id `name`, or else for those that apply to that path."""
     with codebase.opened(project) as code:
         db = code.db
         stored = rule_index.select(db)
@@ -82,14 +83,7 @@ def report(project: Project, name: str) -> Report:
         elif note:
             entries = [note.entry]
         elif os.path.exists(project.path(nodes.resolve(project, name))):
-            above = lineage(entry_actions.module_for(project, name))
-            module = next((m for m in above if rules.nodes_of(db, m)), above[0])
-            paths = [name] if any(e.path == name for e in stored) else rules.nodes_of(db, module)
-            entries = [
-                each
-                for each in known.values()
-                if each.path in paths or (each.status != "admitted" and each.module == above[0])
-            ]
+            entries = _of_path(project, db, name, known)
             # A node written by hand has dozens of rules, and few are about one file.
             entries.sort(key=lambda each: os.path.basename(name) not in each.text)
         else:
@@ -98,12 +92,27 @@ def report(project: Project, name: str) -> Report:
         return {"entries": [_explained(code, each, steps, used[each.id]) for each in entries]}
 
 
+def _of_path(
+    project: Project, db: sqlite3.Connection, path: str, known: dict[str, Entry]
+) -> list[Entry]:
+    """The rules that apply there, or that a node holds, and then its module's others."""
+    module = entry_actions.module_for(project, path)
+    held = rule_index.select(db, "path = ?", path)
+    if not held:
+        for node in rules_in_force.nodes_over(db, module):
+            held += rule_index.select(db, "path = ?", node)
+    in_use = [known[each.id] for each in held if known[each.id].status == "admitted"]
+    others = [e for e in known.values() if e.status != "admitted" and e.module == module]
+    return list({each.id: each for each in in_use + others}.values())
+
+
 def _explained(
     code: codebase.Codebase, entry: Entry, steps: list[Step], use: dict[str, int]
 ) -> Explained:
     is_in_use = entry.kind == "rule" and entry.status == "admitted"
     return {
         **entry.as_json(),
+        "status": entry.shown_status,
         "commits": [_commit(code, each) for each in entry.evidence if "://" not in each],
         "freshness": states.of_rule(code, entry).as_json() if is_in_use else None,
         "history": [cast(StepJson, step._asdict()) for step in steps if step.id == entry.id],
@@ -170,7 +179,7 @@ def _deleted(entry_id: str, steps: list[Step]) -> Entry:
     if not last:
         raise UnknownEntryError(str(entry_actions.unknown(entry_id)))
     meta = {"reason": "deleted from its node", "by": last.by if last.action == "removed" else ""}
-    return Entry(entry_id, last.text, ROOT_MODULE, status="withdrawn", meta=meta)
+    return Entry(entry_id, last.text, ROOT_MODULE, status="withdrawn", origin="unknown", meta=meta)
 
 
 def _merged(committed: list[Step], local: list[Step]) -> list[Step]:

@@ -6,7 +6,7 @@ from benchmarks import histories
 from tests.dashboard.support import RULE, converse, propose, read_as_agent, shop
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
-VIEWS = ("Map", "Entries", "Review", "Graph", "Sessions", "Injected", "Backtest")
+VIEWS = ("Recap", "Map", "Entries", "Review", "Graph", "Sessions", "Injected", "Backtest")
 
 
 def tile(page, module):
@@ -28,10 +28,11 @@ def box(page, module):
 
 def go(page, view):
     page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(re.compile(view, re.IGNORECASE))
+    title = "What it did" if view == "Recap" else view
+    expect(page.get_by_role("heading", level=1)).to_have_text(re.compile(title, re.IGNORECASE))
 
 
-def test_the_first_page_leads_from_a_module_to_a_rule_and_its_evidence(project, visit):
+def test_the_map_leads_from_a_module_to_a_rule_and_its_evidence(project, visit):
     shop(project)
     propose(project, "Version every route")
     page = visit()
@@ -90,7 +91,9 @@ def test_search_explains_its_hits(project, visit):
     page.keyboard.press("/")
     page.keyboard.type("comparing tokens")
     expect(page.locator("mark")).to_contain_text(["compare", "tokens"])
-    expect(page.locator(".explanation")).to_contain_text(re.compile(r"Score [\d.]+ = \(its text"))
+    expect(page.locator(".explanation").first).to_contain_text(
+        re.compile(r"Score [\d.]+ = \(its text")
+    )
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text(RULE.replace("`", ""))
@@ -101,7 +104,9 @@ def test_a_hit_found_through_commits_says_so(project, visit):
         project.commit(f"Inflate zeppelin {number}", {"hangar/gas.py": f"x = {number}\n"})
     project.run("remember", "Check the valves", "--in", "hangar")
     page = visit("search?q=zeppelin")
-    expect(page.locator(".explanation")).to_contain_text("similar commits changed this module")
+    expect(page.locator(".explanation").first).to_contain_text(
+        "similar commits changed this module"
+    )
 
 
 def test_the_queue_is_reviewed_by_keyboard(project, visit):
@@ -163,7 +168,7 @@ def test_sessions_handoffs_and_injections_are_shown(project, visit):
     expect(page.locator(".stats")).to_contain_text(
         f"{project.json('status')['injected']['tokens']} tokens"
     )
-    expect(page.get_by_role("link", name="Never compare tokens")).to_be_visible()
+    expect(page.locator("blockquote")).to_contain_text(RULE)
 
 
 def test_the_graph_is_questioned(project, visit):
@@ -207,6 +212,7 @@ def test_the_backtest_is_a_chart_of_the_commands_figures(project, visit):
 def test_an_empty_project_says_what_to_do(visit):
     page = visit()
     advice = (
+        "Try this first",
         "No modules yet",
         "kg init",
         "kg update",

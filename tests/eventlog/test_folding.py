@@ -11,7 +11,7 @@ from knowledge_graph.mining import bursts, failures
 from knowledge_graph.runtime import events, localfiles
 from knowledge_graph.runtime.search import usage
 from knowledge_graph.runtime.upkeep import background
-from knowledge_graph.tasks import status
+from knowledge_graph.tasks import injections
 from tests.eventlog.support import errors, fill, log, push_out, rotate, size_of_log
 
 FILES = [f"{module}/{name}.py" for module in ("api", "auth", "db") for name in "ab"]
@@ -49,7 +49,7 @@ def known(project, rule):
         "use": project.json("why", rule)["entries"][0]["use"],
         "decay": project.json("decay"),
         "failures": failures.logged(project.project),
-        "deliveries": status.deliveries(project.project),
+        "deliveries": injections.latest(project.project),
     }
 
 

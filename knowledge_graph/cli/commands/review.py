@@ -1,26 +1,13 @@
-from typing import TypedDict
-
 import click
 
 from knowledge_graph.cli.entries import show_conflicts, show_stale
 from knowledge_graph.cli.options import in_project, reports
 from knowledge_graph.cli.output import bold, dim, say
-from knowledge_graph.entries.candidates import Scored
 from knowledge_graph.entries.model import EntryJson
-from knowledge_graph.freshness import states
-from knowledge_graph.lifecycle import entry_actions, entry_messages
+from knowledge_graph.lifecycle import entry_messages
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sharing import merging
-from knowledge_graph.tasks import proposals, repeated_rules
-
-
-class Waiting(TypedDict):
-    local: list[EntryJson]
-    candidates: list[Scored]
-    total: int
-    repeated: list[repeated_rules.Repeated]
-    stale: list[states.FreshnessJson]
-    conflicts: list[merging.Conflict]
+from knowledge_graph.tasks import repeated_rules, review
+from knowledge_graph.tasks.review import Waiting
 
 
 def show(report: Waiting) -> None:
@@ -73,12 +60,4 @@ def command(project: Project, limit: int) -> Waiting:
     Example:
       kg review --jq '.candidates[] | select(.origin == "history") | .id'
     """
-    waiting = proposals.to_review(project)
-    return {
-        "local": entry_actions.local_rules(project),
-        "candidates": waiting[: limit or None],
-        "total": len(waiting),
-        "repeated": repeated_rules.unenforced(project),
-        "stale": states.stale(project),
-        "conflicts": merging.conflicts(project),
-    }
+    return review.report(project, limit or None)

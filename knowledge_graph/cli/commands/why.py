@@ -16,12 +16,14 @@ from knowledge_graph.tasks import why
 from knowledge_graph.tasks.code_reasons import answers, wording
 from knowledge_graph.tasks.code_reasons.reports import Report as CodeReport
 
+_IN_USE = ("admitted", "local")
 _ORIGINS = {
     "prose": "written by hand",
     "stated": "stated by a person",
     "history": "mined from git history",
     "conversation": "drawn from a conversation",
     "failure": "drawn from failures",
+    "unknown": "of unknown origin",
 }
 
 
@@ -41,7 +43,7 @@ def show(report: why.Report | CodeReport) -> None:
 
 def _row(entry: why.Explained) -> tuple[str, ...]:
     cited = f" ({', '.join(entry['evidence'])})" if entry["evidence"] else ""
-    where = place(entry) if entry["status"] == "admitted" else entry["status"]
+    where = place(entry) if entry["status"] in _IN_USE else entry["status"]
     flag = "[stale] " * bool(entry["freshness"] and entry["freshness"]["state"] == "stale")
     flag = "[superseded] " if entry["superseded_by"] else flag
     return bold(entry["id"]), dim(where), flag + tokens.shorten(headline(entry), 30) + cited
@@ -56,19 +58,21 @@ def _show_one(entry: why.Explained) -> None:
     rows += [("Evidence", each) for each in entry["evidence"] if "://" in each]
     rows += [("History", _step(step, entry["text"])) for step in entry["history"]]
     rows += [("Check", _check(entry))] if entry["check"] else []
-    rows += _use(entry["use"]) if entry["status"] == "admitted" else []
+    rows += _use(entry["use"]) if entry["status"] in _IN_USE else []
     labels = ["", *(label for label, _ in rows)]
     table([(dim(new * (new != old)), text) for old, (new, text) in zip(labels, rows, strict=False)])
 
 
 def _status(entry: why.Explained) -> str:
     by = f" by {entry['meta']['by']}" if entry["meta"].get("by") else ""
-    if entry["status"] == "withdrawn":
-        return f"withdrawn{by}: {entry['meta'].get('reason', '')}"
     pack = layout.split(entry["path"])[0] or entry["meta"].get("pack")
     origin = f"from the pack {pack}" if pack else _ORIGINS[entry["origin"]]
     if not pack and entry["meta"].get(markup.WORDED_BY) == markup.AGENT:
         origin = "worded by an agent" + (f", {origin}" if entry["origin"] != "stated" else "")
+    if entry["status"] == "withdrawn":
+        return f"withdrawn{by}: {entry['meta'].get('reason', '')}; {origin}"
+    if entry["status"] == "local":
+        return f"local: in force for you alone; {origin}"
     since = entry["superseded_by"] and f"; superseded by {entry['superseded_by']}"
     return f"{entry['status']}{by}; {origin}{since}"
 

@@ -17,7 +17,8 @@ class Report(entry_actions.Withdrawn):
 def show(report: Report) -> None:
     for entry in report["entries"]:
         say("Withdrew", bold(f"{entry['id']}:"), headline(entry))
-        if entry["origin"] == "prose" and not layout.split(entry["path"])[0]:
+        is_elsewhere = layout.split(entry["path"])[0] or entry["path"].startswith(WITHDRAWN_FOLDER)
+        if entry["origin"] == "prose" and not is_elsewhere:
             say(
                 f"  It is your own text, so it still stands at {place(entry)}, where hosts read it."
             )

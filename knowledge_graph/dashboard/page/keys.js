@@ -1,5 +1,6 @@
 // Keys that work everywhere. The map has its own.
 
+import { undoLast } from "./decisions.js";
 import { byId } from "./dom.js";
 
 const main = byId("main");
@@ -12,7 +13,10 @@ const ACTIONS = {
   j: () => step(1),
   k: () => step(-1),
   a: () => press("a"),
+  r: () => press("r"),
+  e: () => press("e"),
   w: () => press("w"),
+  u: undoLast,
 };
 
 export function bindKeys() {

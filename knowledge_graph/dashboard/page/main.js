@@ -8,9 +8,9 @@ import { listen } from "./live.js";
 import { empty } from "./parts.js";
 import { here, link } from "./route.js";
 
-const TABS = { map: "Map", entries: "Entries", review: "Review", graph: "Graph", sessions: "Sessions", injected: "Injected", backtest: "Backtest" };
+const TABS = { recap: "Recap", map: "Map", entries: "Entries", review: "Review", graph: "Graph", sessions: "Sessions", injected: "Injected", backtest: "Backtest" };
 // The views with no tab of their own, and the tab that each belongs to.
-const INNER = { search: "search", entry: "entries", session: "sessions", handoff: "sessions" };
+const INNER = { search: "search", read: "search", why: "search", entry: "entries", session: "sessions", handoff: "sessions" };
 const REST_MILLISECONDS = 1000;
 const TYPING_MILLISECONDS = 200;
 
@@ -24,7 +24,7 @@ let isUpdateDue = false;
 async function show() {
   const turn = ++latest;
   const { view: asked, parameters } = here();
-  const name = Object.hasOwn(TABS, asked) || Object.hasOwn(INNER, asked) ? asked : "map";
+  const name = Object.hasOwn(TABS, asked) || Object.hasOwn(INNER, asked) ? asked : "recap";
   if (name !== shown.name) enter(name);
   if (document.activeElement !== question) question.value = (name === "search" && parameters.q) || "";
   main.ariaBusy = "true";
@@ -54,6 +54,7 @@ function present(name, data, render) {
   if (hasMoved && !(name === "map" && shown.name === "map")) scrollTo(0, 0);
   shown = { name, data, hash: location.hash };
   restoreFocus();
+  if (hasMoved) main.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
 }
 
 function rememberFocus(hasMoved) {
@@ -104,7 +105,7 @@ question.addEventListener("input", () => {
 question.addEventListener("keydown", (event) => event.key === "Enter" && search());
 byId("views").append(...Object.entries(TABS).map(([name, label]) => h("a", { id: `to-${name}`, href: link(name) }, label)));
 addEventListener("hashchange", show);
-addEventListener("outdated", reload);
+addEventListener("outdated", ({ detail: updates }) => updates.push(reload()));
 bindKeys();
 await show();
 requestAnimationFrame(() => listen(update));

@@ -4,7 +4,7 @@ import { byId, h } from "./dom.js";
 import { here, varied } from "./route.js";
 import { ago, number } from "./words.js";
 
-const TOAST_MILLISECONDS = 6000;
+const TOAST_MILLISECONDS = 10_000;
 let toastTimer;
 
 /** Text whose `backticks` and **stars** are shown as code and emphasis. */
@@ -58,8 +58,8 @@ export function pager({ total, offset, limit, next }) {
   return h(".pager", h("span", range), offset && to("Previous", Math.max(0, offset - limit)), next && to("Next", next));
 }
 
-export function toast(text) {
-  byId("toast").replaceChildren(h("p", prose(text)));
+export function toast(text, button) {
+  byId("toast").replaceChildren(h("p", h("span", prose(text)), button));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
 }

@@ -4,6 +4,7 @@ import { queryOf } from "./api.js";
 
 export const link = (view, parameters = {}) => `#/${view}${queryOf(parameters)}`;
 export const entryLink = (id) => link("entry", { id });
+export const whyLink = (name) => link("why", { name });
 export const moduleLink = (module) => link("map", { module });
 
 export function here() {

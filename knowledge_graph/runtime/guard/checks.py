@@ -57,6 +57,12 @@ class Check:
     def is_enforced(self) -> bool:
         return is_on(self.meta, "enforce")
 
+    @property
+    def digest(self) -> str:
+        from knowledge_graph.runtime.knowledge import digests
+
+        return digests.of(self.text)
+
     def values(self, key: str) -> list[str]:
         return [line for line in self.meta.get(key, "").split("\n") if line.strip()]
 

@@ -6,6 +6,7 @@ import os
 
 from knowledge_graph.runtime import jsonio, lookup, userdata
 from knowledge_graph.runtime.knowledge import rules
+from knowledge_graph.runtime.text.sections import entry_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ FOLDER = ".knowledge/notes"
 
 _WATCHED_FILES = 200
 _OF_SECTION = (
-    "SELECT id, path, summary, paths FROM notes"
+    "SELECT id, digest, path, summary, paths FROM notes"
     " WHERE section = ? AND time >= ? AND status = 'admitted' ORDER BY time DESC, path LIMIT 50"
 )
 
@@ -63,7 +64,17 @@ def identity() -> list[str]:
     """What the user's personal notes say of them, newest first."""
     db = open_personal()
     rows = db.execute(_OF_SECTION, ("identity", 0)) if db else ()
-    return [summary for _, path, summary, _ in rows if os.path.isfile(path)]
+    return [
+        entry_line(summary, note_id, digest)
+        for note_id, digest, path, summary, _ in rows
+        if os.path.isfile(path)
+    ]
+
+
+def digests(stores: list[Connection], path: str) -> dict[str, str]:
+    """By id, that of the note at `path`."""
+    query = "SELECT id, digest FROM notes WHERE path = ?"
+    return {row[0]: row[1] for db in stores for row in db.execute(query, (path,))}
 
 
 def of_section(project: Project, section: str, since: float = 0) -> list[tuple[str, list[str]]]:
@@ -74,7 +85,7 @@ def of_section(project: Project, section: str, since: float = 0) -> list[tuple[s
     rows = db.execute(_OF_SECTION, (section, since)).fetchall()
     retired = rules.retired_ids(project) if rows else set()
     return [
-        (f"{summary} ({path})", jsonio.loads(paths))
-        for note_id, path, summary, paths in rows
+        (entry_line(f"{summary} ({path})", note_id, digest), jsonio.loads(paths))
+        for note_id, digest, path, summary, paths in rows
         if note_id not in retired and os.path.isfile(project.path(path))
     ]

@@ -45,6 +45,7 @@ class Rule:
         self.id, self.digest, self.text, self.path, self.line = row[:5]
         self.module, self.section, self.evidence, self.meta, self.origin = row[5:]
         self.is_stale = False  # as of the last refresh
+        self.is_clean = False  # whether it is known to hold nothing to mask
 
 
 def prohibitions(project: Project, db: Connection, modules: Iterable[str]) -> list[Rule]:
@@ -98,8 +99,8 @@ def nodes_of(db: Connection, module: str) -> list[str]:
 
 def glob_nodes(db: Connection) -> list[tuple[str, str, list[str]]]:
     """Each node that is about only some files, with the path that holds them and its globs."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'glob_nodes'").fetchone():
-        return []  # An older release built this index.
+    if not _has_table(db, "glob_nodes"):
+        return []
     rows = db.execute("SELECT path, reach, globs FROM glob_nodes ORDER BY path")
     return [(path, reach, globs.split("\n")) for path, reach, globs in rows]
 
@@ -154,6 +155,11 @@ def pressing(project: Project) -> set[str]:
     return {each for each, told in contexts if not (isinstance(told, dict) and "doubt" in told)}
 
 
+def _has_table(db: Connection, name: str) -> bool:
+    """An older release may have built this index."""
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+
+
 def _names(folder: str, ending: str) -> list[str]:
     try:
         return [name for name in os.listdir(folder) if name.endswith(ending)]
@@ -179,11 +185,20 @@ def _rules(project: Project, db: Connection, where: str, keys: Iterable[str]) ->
             rule.line = _line_of(source, lines)
         if rule.line and rule.id not in retired:
             found.setdefault(rule.id, rule)
-    anchored = [rule for rule in found.values() if '"anchor"' in rule.meta]
+    if found:
+        _mark(db, list(found.values()))
+    return list(found.values())
+
+
+def _mark(db: Connection, found: list[Rule]) -> None:
+    if _has_table(db, "secret_entries"):
+        with_secrets = {row[0] for row in db.execute("SELECT id FROM secret_entries")}
+        for rule in found:
+            rule.is_clean = rule.id not in with_secrets
+    anchored = [rule for rule in found if '"anchor"' in rule.meta]
     if anchored and lookup.has_part(db, STALENESS_PART):
         for rule in anchored:
             rule.is_stale = bool(db.execute(_IS_STALE, (rule.id, rule.meta)).fetchone())
-    return list(found.values())
 
 
 def _lines_now(project: Project, path: str) -> list[str]:

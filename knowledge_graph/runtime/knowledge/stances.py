@@ -15,8 +15,6 @@ _NEGATION = (
     r"(?i)\b(?:never|not|don't|dont|avoid|instead of|rather than|over|stop(?= \w+ing))\b"
     r"|禁止|严禁|不要|不得|不允许|避免"
 )
-# Not `terms.root`: it takes "changes" for "changelog", and a false duplicate blocks a proposal.
-_ENDING = r"(?<=\w{3})(?:ing|ed|es|e|s)$"
 # How people say that they have said it before.
 _IMPATIENCE = (
     "tell told said again already many times keep forgot remember ever here now going forward"
@@ -61,7 +59,7 @@ def repetition(said: Stance, rule: Stance) -> float:
 
 def _words(text: str) -> set[str]:
     found = terms.split(re.sub(_CHINESE_MOOD, " ", text))
-    return {re.sub(_ENDING, "", term) for term in found if term not in _MOOD}
+    return {terms.stem(term) for term in found if term not in _MOOD}
 
 
-_FILLERS = {re.sub(_ENDING, "", word) for word in _IMPATIENCE.split()}
+_FILLERS = {terms.stem(word) for word in _IMPATIENCE.split()}

@@ -27,6 +27,7 @@ EVERYDAY = frozenset(_EVERYDAY_TEXT.split())
 
 # Anything longer is a hash or encoded data, which nobody types.
 _LONGEST = 64
+_SHORTEST_STEM = 3
 _REMEMBERED = 50_000
 _SPACE_FOR_PUNCTUATION = bytes(
     byte if byte > 127 or byte == 95 or bytes([byte]).isalnum() else 32 for byte in range(256)
@@ -57,9 +58,20 @@ def label(text: str) -> str:
     return f"§{text.casefold().encode('utf-8', 'replace').hex()}0"
 
 
+def stem(term: str) -> str:
+    """`term` without an English ending, for comparing terms away from the index."""
+    bare = _unplural(term)
+    for ending in ("ing", "ed"):
+        if bare.endswith(ending) and len(bare) - len(ending) >= _SHORTEST_STEM:
+            bare = _unplural(bare.removesuffix(ending))
+            is_doubled = len(bare) > _SHORTEST_STEM and bare[-1] == bare[-2] not in "flz"
+            return bare[:-1] if is_doubled else bare
+    return bare
+
+
 def root(term: str) -> str:
-    """Near enough to a stem for comparing a few terms away from the index."""
-    return term.rstrip("es")[:5]
+    """Looser than a stem: it takes "configure" for "config", but "changes" for "changelog" too."""
+    return stem(term)[:5]
 
 
 def names_subject(words: list[str], enough: int = 2) -> bool:
@@ -70,6 +82,10 @@ def names_subject(words: list[str], enough: int = 2) -> bool:
 def overlap(one: set[str], other: set[str]) -> float:
     """From 0 when two sets of terms share none, to 1 when they are the same."""
     return len(one & other) / (len(one | other) or 1)
+
+
+def _unplural(term: str) -> str:
+    return term[:_SHORTEST_STEM] + term[_SHORTEST_STEM:].rstrip("es")
 
 
 def _terms(word: str) -> list[str]:

@@ -46,6 +46,7 @@ _JOINT = (
     r"""|(?P<call>(?:["'], ?|\()(?=["']))"""
     r"|(?P<space>[ \t]{1,8}+(?P<verb>is:? )?)"
 )
+_JOINT_STARTS = tuple("\"'`\\,]:?=!>(")  # or white space
 _QUOTED = r"""(\\?["'`])((?:(?!\1)(?:\\.|[^\n]))++)"""
 # A password may hold any punctuation, but the next parameter is not part of it.
 _BARE = r"""()((?:[^\s"'`;&,\\]|[;&,](?![\w.-]{1,32}+=)|\\(?![nrt"']))++)"""
@@ -94,6 +95,8 @@ def _label(name: str) -> str:
 
 
 def _value(text: str, start: int, end: int, label: str) -> Span | None:
+    if not (text.startswith(_JOINT_STARTS, end) or text[end : end + 1].isspace()):
+        return None  # As in `auth/login.py`, which spares a hook the import.
     import re
 
     joint = re.compile(_JOINT).match(text, end)

@@ -6,6 +6,19 @@ from knowledge_graph.runtime.text import tokens
 MARKER = "knowledge-graph:"
 
 
+class EntryLine(str):
+    """A line that gives an entry, so that its delivery can be counted."""
+
+    id: str
+    digest: str
+
+
+def entry_line(text: str, entry_id: str, digest: str) -> EntryLine:
+    line = EntryLine(text)
+    line.id, line.digest = entry_id, digest
+    return line
+
+
 class Section:
     """Lines under a title, best first.
 
@@ -51,6 +64,16 @@ def pack(sections: list[Section], budget: int) -> list[int]:
                 counts[index] = section.fitting(room)
                 costs[index] = section.cost(counts[index])
     return counts
+
+
+def digests(sections: list[Section], counts: list[int]) -> dict[str, str]:
+    """By id, of the entries among the lines that fit."""
+    found = {}
+    for section, count in zip(sections, counts, strict=True):
+        for line in section.lines[:count]:
+            if isinstance(line, EntryLine):
+                found[line.id] = line.digest
+    return found
 
 
 def render(sections: list[Section], counts: list[int]) -> str:

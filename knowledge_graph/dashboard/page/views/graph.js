@@ -4,7 +4,7 @@ import { get, keyed, queryOf } from "../api.js";
 import { h } from "../dom.js";
 import { badge, card, choices, details, empty, notices, page, pager, prose, row } from "../parts.js";
 import { entryLink, link, moduleLink } from "../route.js";
-import { counted, moduleName, number } from "../words.js";
+import { counted, moduleName, number, place } from "../words.js";
 
 // For each: its label, what it shows, and what no answer means.
 const OF_ALL = {
@@ -66,13 +66,14 @@ function rows(found) {
       members.slice(0, SHOWN_MEMBERS).map(named), size > SHOWN_MEMBERS && details(`and ${number(size - SHOWN_MEMBERS)} more`)));
   }
   if (["duplicates", "conflicts", "suggest"].includes(found.action)) {
-    return found.links.map((each) => row(undefined, named(each.source), named(each.target), details(each.reason)));
+    const placed = (id) => [named(id), details(h("span.path", place(items.get(id))))];
+    return found.links.map((each) => row(undefined, placed(each.source), placed(each.target), details(each.reason)));
   }
   return found.items.map((item, index) => {
     const via = item.via ?? (found.action === "path" && index ? [found.links[index - 1]] : []);
-    const place = item.kind === "module" && h("a", { href: moduleLink(item.id) }, "On the map");
+    const onMap = item.kind === "module" && h("a", { href: moduleLink(item.id) }, "On the map");
     return row(undefined, named(item.id),
-      details(badge(item.kind), item.degree && counted(item.degree, "link"), item.reason, place),
+      details(badge(item.kind), item.degree && counted(item.degree, "link"), item.reason, onMap),
       via.length && h(".explanation", via.map(sentence)));
   });
 }

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { bar, card, details, empty, facts, page, pager, prose, row, stat, when } from "../parts.js";
+import { badge, bar, card, details, empty, facts, hint, page, pager, row, stat, when } from "../parts.js";
 import { entryLink } from "../route.js";
 import { ago, counted, number } from "../words.js";
 
@@ -12,6 +12,8 @@ const MOMENTS = {
   prompt: "With a prompt",
   tool: "At a tool call",
   before_edit: "Before an edit",
+  before_command: "Before a command",
+  compaction: "Before a compaction",
   stop: "Before stopping",
 };
 
@@ -33,10 +35,13 @@ export function render(found) {
     pager(found));
 }
 
-function injection({ moment, path, tokens, time, session, entries }) {
-  const entry = ({ id, text }) => h("li", h("a.quiet", { href: entryLink(id) }, prose(text || id)));
+function injection({ moment, path, tokens, time, session, text, entries, changed }) {
+  const entry = ({ id, text: now }) => [
+    h("a.path", { href: entryLink(id), title: now }, id),
+    changed.includes(id) && badge("Changed since", "stale"),
+  ];
   return row(undefined,
     h("p.spread", h("span", momentName(moment), " ", path && h("code", path)), h("strong", counted(tokens, "token"))),
-    entries.length && h("ul", entries.map(entry)),
-    details(when(time), session && `session ${session.slice(0, 8)}`));
+    text ? h("blockquote.written", text) : hint("Its words are no longer kept."),
+    details(when(time), session && `session ${session.slice(0, 8)}`, entries.flatMap(entry)));
 }

@@ -1,4 +1,4 @@
-// The first page: what is known, where agents are blind, and what waits.
+// What is known, where agents are blind, and what waits.
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
@@ -7,12 +7,12 @@ import { STATES } from "../map/drawing.js";
 import { ZOOM_STEP } from "../map/gestures.js";
 import { ModuleMap } from "../map/module-map.js";
 import { badge, bar, card, details, empty, hint, notices, row, stat } from "../parts.js";
-import { here, link, moduleLink } from "../route.js";
-import { activity, ago, counted, moduleName, number, percent } from "../words.js";
+import { here, link, moduleLink, varied } from "../route.js";
+import { activity, counted, moduleName, number, percent, warnings } from "../words.js";
 
 const SUGGESTIONS = 12;
-const SHOWN_ENTRIES = 8;
-const SHOWN_LINKS = 12;
+const SHOWN = 8;
+const MOST_ENTRIES = 1000;
 
 const map = new ModuleMap((name) => location[here().parameters.module ? "replace" : "assign"](moduleLink(name)));
 let names = [];
@@ -23,12 +23,12 @@ const side = h("aside.side", { "aria-label": "Details" });
 const nothing = empty("No modules yet", "Folders appear here once they hold files, and grow as they are worked on.");
 const frame = h(".overview", h("h1.unseen", "Module map"), summary, h("section.card.atlas", toolbar(), map.element, nothing, legend()), side);
 
-export async function load({ module }) {
+export async function load({ module, all }) {
   const [status, whole, review, chosen] = await Promise.all([
     get("status"),
     get("graph/map"),
     get("review", { limit: 3 }),
-    module && get("graph/module", { name: module, limit: SHOWN_ENTRIES }).catch((error) => ({ error: error.message })),
+    module && get("graph/module", { name: module, limit: all === "rules" ? MOST_ENTRIES : SHOWN }).catch((error) => ({ error: error.message })),
   ]);
   const stale = status.freshness.stale && (await get("entries", { stale: true, limit: 3 }));
   return { status, whole, review, stale, chosen };
@@ -40,31 +40,27 @@ export function render({ status, whole, review, stale, chosen }) {
   nothing.hidden = names.length > 0;
   map.show(whole, chosen?.module, chosen?.links);
   summary.replaceChildren(stats(status, whole, review), ...notices(warnings(status)));
-  side.replaceChildren(...(chosen ? about(chosen) : attention(status, review, stale)).filter(Boolean));
+  side.replaceChildren(...(chosen ? about(chosen) : attention(status, whole, review, stale)).filter(Boolean));
   return frame;
 }
 
-function warnings({ warnings: known, last_fault: fault }) {
-  const isRecent = fault && Date.now() / 1000 - fault.t < 86_400;
-  return isRecent ? [...known, `The ${fault.where} failed ${ago(fault.t)}: ${fault.error}`] : known;
-}
-
-function stats(status, { modules }, review) {
-  const blind = modules.filter((each) => each.state === "blind");
+function stats(status, { blind_spots: blind }, review) {
   const { coverage, injected } = status;
   const notes = status.notes ? `, and ${counted(status.notes, "note")}` : "";
   return h(".stats",
-    stat("Known", counted(status.rules, "rule"), `in ${counted(status.nodes, "node")}${notes}`, { href: link("entries") }),
-    stat("Blind spots", number(blind.length), `of ${counted(coverage.modules, "active module")}`, blind.length ? { href: moduleLink(blind[0].module), tone: "blind" } : {}),
+    stat("Known", counted(status.rules, "rule"), `in ${counted(status.nodes, "node")}${notes}`, { href: link("entries", { show: "rules" }) }),
+    stat("Blind spots", number(blind.length), `of ${counted(coverage.modules, "active module")}`, blind.length ? { href: link("map", { all: "blind" }), tone: "blind" } : {}),
     stat("To review", number(review.total), review.total ? "waiting for your yes" : "nothing waits", { href: link("review"), tone: review.total ? "waiting" : undefined }),
     stat("Injected", counted(injected.tokens, "token"), injected.times ? `in ${counted(injected.sessions, "session")}` : "nothing yet", { href: link("injected") }));
 }
 
-function attention({ blind_spots: blind, unanswered }, review, stale) {
+function attention({ unanswered }, whole, review, stale) {
+  const byName = new Map(whole.modules.map((each) => [each.module, each]));
+  const blind = whole.blind_spots.map((name) => byName.get(name));
   const spot = (each) => row(moduleLink(each.module), h(".spread", h("span.path", moduleName(each.module)), h("small.hint", activity(each))));
   const question = (each) => row(link("search", { q: each.question }), h("p", each.question), details(`asked ${each.count > 1 ? counted(each.count, "time") : "once"}`));
   return [
-    card("Blind spots", blind.length ? blind.map(spot) : hint("None: no busy module lacks a node.")),
+    blind.length ? shortened("Blind spots", "blind", blind, spot) : card("Blind spots", hint("None: no busy module lacks a node.")),
     card("Waiting for review", review.total
       ? review.candidates.map((each) => entryRow(each, { brief: true }))
       : hint("Nothing waits. `kg update` looks for new candidates."), more(review, link("review"))),
@@ -76,16 +72,30 @@ function attention({ blind_spots: blind, unanswered }, review, stale) {
 function about(chosen) {
   const back = h("a.back", { href: link("map"), "data-key": "back" }, "← Overview");
   if (chosen.error) return [card("", back, hint(chosen.error))];
-  const { module, node, state, entries, links } = chosen;
+  const { module, node, state, entries, rules, candidates, links } = chosen;
+  const brief = (entry) => entryRow(entry, { brief: true });
+  const head = card("", back,
+    h("h2.path.title", { "aria-live": "polite" }, moduleName(module)),
+    details(badge(STATES[state], state), activity(chosen)),
+    hint(node ? `The nearest node is \`${node}\`` : `It has no node. \`kg evidence ${module}\` shows what a rule could rest on.`),
+    h("a.more", { href: link("graph", { name: module }) }, "What a change here may reach →"));
+  // The keyboard stays in the map, which must not scroll away under it.
+  head.toggleAttribute("data-reveal", !here().parameters.all && !map.element.matches(":focus-visible"));
   return [
-    card("", back,
-      h("h2.path.title", { "aria-live": "polite" }, moduleName(module)),
-      details(badge(STATES[state], state), activity(chosen)),
-      hint(node ? `The nearest node is \`${node}\`` : `It has no node. \`kg evidence ${module}\` shows what a rule could rest on.`),
-      h("a.more", { href: link("graph", { name: module }) }, "What a change here may reach →")),
-    entries.length && card("Rules", entries.map((each) => entryRow(each, { brief: true })), more(chosen, link("entries", { path: node }))),
-    links.length && card("Changes with", links.slice(0, SHOWN_LINKS).map((each) => partner(each, module))),
+    head,
+    rules && shortened("Rules that apply", "rules", entries.slice(0, rules), brief, rules),
+    candidates.length && shortened("Candidates", "candidates", candidates, brief),
+    links.length && shortened("Changes with", "links", links, (each) => partner(each, module)),
   ];
+}
+
+/** A card with the first few of `items`, or with all once the address names its `key`. */
+function shortened(title, key, items, shown, total = items.length) {
+  const isWhole = here().parameters.all === key;
+  const rest = !isWhole && total > SHOWN && h("a.more", { href: varied({ all: key }), "data-key": key }, `All ${number(total)} →`);
+  const list = card(`${title} (${number(total)})`, items.slice(0, isWhole ? undefined : SHOWN).map(shown), rest);
+  list.firstChild.toggleAttribute("data-reveal", isWhole);
+  return list;
 }
 
 function partner({ source, target, strength, together }, module) {

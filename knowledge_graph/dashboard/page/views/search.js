@@ -3,7 +3,8 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { badge, card, choices, details, empty, notices, page, pager, prose, row } from "../parts.js";
-import { entryLink, link } from "../route.js";
+import { reasons } from "../reasons.js";
+import { entryLink, link, whyLink } from "../route.js";
 import { percent, place } from "../words.js";
 
 const KINDS = { "": "All", rule: "Rules", note: "Notes", skill: "Skills", session: "Sessions", handoff: "Handoffs", commit: "Commits", doc: "Docs", comment: "Comments" };
@@ -11,11 +12,14 @@ const PARTS = { text: "its text", name: "its name", files: "its files", passage:
 
 export const load = ({ q, kind, offset }) => (q ? get("search", { q, kind, offset, limit: 20 }) : null);
 
-export function render(found) {
+export function render(found, { kind }) {
   if (!found) return page("Search", "", empty("Ask in plain words", "Rules, notes, skills, commits, docs, comments and past sessions are searched together."));
-  const nothing = empty("Nothing covers this", "An agent would find nothing either. `kg remember` or `kg note add` writes the answer down.");
-  return page("Search", `What an agent finds when it asks “${found.question}”.`, choices("kind", KINDS),
-    found.total ? [notices(found.notices), card("", found.hits.map(hit))] : nothing, pager(found));
+  const nothing = kind
+    ? empty(`No ${(KINDS[kind] ?? `${kind}s`).toLowerCase()} match`, "Choose All to search everything.")
+    : empty("Nothing covers this", "An agent would find nothing either. `kg remember` or `kg note add` writes the answer down.");
+  const lead = `What an agent finds when it asks “${found.question}”.`;
+  if (found.why && !kind) return page("Search", lead, reasons(found.why));
+  return page("Search", lead, choices("kind", KINDS), found.total ? [notices(found.notices), card("", found.hits.map(hit))] : nothing, pager(found));
 }
 
 function hit(each) {
@@ -28,11 +32,12 @@ function hit(each) {
     explanation(each));
 }
 
-function target({ kind, id, path, line }) {
+function target({ kind, id, path, line, commit }) {
+  if (commit) return whyLink(commit);
   if (kind === "rule" || kind === "note") return entryLink(id);
-  if (kind === "node") return link("entries", { path });
   if (kind === "session") return link(kind, { id: id.slice(kind.length + 1), offset: line - 1 });
   if (kind === "handoff") return link(kind, { id: id.slice(kind.length + 1) });
+  return link("read", { name: ["skill", "node"].includes(kind) ? path : id });
 }
 
 function explanation({ score, explain }) {

@@ -1,5 +1,6 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
+import { markdown } from "../markdown.js";
 import { badge, card, details, pager, prose, row, when } from "../parts.js";
 import { summary } from "../summaries.js";
 import { counted } from "../words.js";
@@ -16,7 +17,7 @@ export function render(session) {
     pager(session));
 }
 
-function turn({ turn: number, role, text }) {
+function turn({ turn: number, role, text, markdown: tree }) {
   return row(undefined, details(badge(role, role === "user" ? "waiting" : "plain"), `turn ${number}`),
-    role === "tool" ? h(".written.path", text) : h(".written", prose(text)));
+    tree ? markdown(tree) : h(".written.path", text));
 }
