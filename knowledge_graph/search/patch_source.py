@@ -28,7 +28,8 @@ _MAX_FILES = 8
 _PER_COMMIT, _PER_FILE, _PER_TEST = 4000, 2000, 500
 _MAX_MESSAGE = 4000
 _LACKS_DIFF = "lacks diff"
-_SCHEMA = """
+_SCHEMA = f"""
+-- Masking, version {masking.VERSION}.
 -- Commits, version 2: count up when their documents change.
 CREATE TABLE identity AS SELECT hex(randomblob(8)) AS name;
 CREATE TABLE passed_over (hash TEXT PRIMARY KEY) WITHOUT ROWID;

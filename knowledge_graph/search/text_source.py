@@ -19,7 +19,8 @@ MAX_FILE_BYTES = 1_000_000
 
 _FILE = "texts.sqlite"
 _BATCH = 100
-_SCHEMA = """
+_SCHEMA = f"""
+-- Masking, version {masking.VERSION}.
 -- Pieces, version 2: count up when `repository_text` changes.
 CREATE TABLE compared (head TEXT, excluded TEXT);  -- the commit that `edited` is relative to
 CREATE TABLE edited (path TEXT PRIMARY KEY, stamp TEXT);

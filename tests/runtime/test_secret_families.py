@@ -1,13 +1,16 @@
 """Each family of secrets is masked, and what only resembles one is kept."""
 
+import base64
 import random
 import string
+import uuid
+from pathlib import Path
 
 import pytest
 
 from knowledge_graph.runtime.text.masking import MASK, find_secret, mask
 
-# PW, KEY and HEX stand for values that are made up when the test runs.
+# Words in «» stand for values that are made up when the test runs.
 FORMS = """
 curl -sSu user:«PW» localhost
 curl --user 'me:«PW»' localhost
@@ -63,6 +66,9 @@ dckr_pat_«KEY»
 https://discord.com/api/webhooks/123456789012345678/«KEY»
 """.strip().splitlines()
 
+# Many of these are only guessed at, so they are masked without being refused.
+MORE_FORMS = Path(__file__).with_name("secret_forms.txt").read_text(encoding="utf-8").splitlines()
+
 COLOURED = [
     "\x1b[31mghp_«KEY»\x1b[0m",
     "ghp_\x1b[1;31m«KEY»",
@@ -95,6 +101,14 @@ Cookie: session=<your-token>
 API_KEY=sk-<your-token>
 TOKEN='Bearer <your-token>'
 curl -u me:$PASSWORD -H "Authorization: Bearer ${TOKEN}"
+docker run -u 1000 -p 8080:80/tcp app; journalctl -u nginx -p err; git push -u origin main
+Hash each password with "Argon2id", and the login uses `OAuth2Client` (a3f21b9c)
+Fix the token leak, commit: 9e8dd53a1b2c3d4e5f60718293a4b5c6d7e8f901
+password authentication failed for user "postgres14"
+example.invalid/credentials v1.2.0 h1:Xq3Zk9LmP2vB7nR4tY8wC1dF6gH0jK5sA3eU9iO2pQa=
+db_password: string
+Pass the --passphrase option
+http://localhost:5173/@vite/client and https://example.invalid:8443/a1/b@2x.png
 OPENAI_API_KEY=sk-... or GITHUB_TOKEN=ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
 """.strip().splitlines()
 
@@ -106,6 +120,9 @@ def filled(form, seed=0):
         "«PW»": "Q7x" + "".join(rng.choices(mixed, k=9)),
         "«KEY»": "".join(rng.choices(mixed, k=40)),
         "«HEX»": rng.randbytes(16).hex(),
+        "«UUID»": str(uuid.UUID(bytes=rng.randbytes(16))),
+        "«B64»": base64.b64encode(b"me:" + rng.randbytes(4).hex().encode()).decode(),
+        "«WORD»": "swordfish",
     }
     for name, value in values.items():
         form = form.replace(name, value)
@@ -120,6 +137,14 @@ def test_a_secret_is_masked_and_refused(form):
         assert not [value for value in values if value[-8:] in masked]
         assert find_secret(text) is not None
         assert (mask(masked), find_secret(masked)) == (masked, None)
+
+
+@pytest.mark.parametrize("form", MORE_FORMS)
+def test_a_secret_is_masked_in_any_syntax(form):
+    for seed in range(5):
+        text, values = filled(form, seed)
+        masked = mask(text)
+        assert not [value for value in values if value[-8:] in masked]
 
 
 @pytest.mark.parametrize("text", INNOCENT)
@@ -158,7 +183,10 @@ def test_a_placeholder_does_not_excuse_a_secret_beside_it(form):
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "pass:$", "curl ", "echo a -stdin", "\x1b]", "a:@tcp", "aB3", "cookie=a", "pw>"],
+    [
+        *("key=", "pass:$", "curl ", "echo a -stdin", "\x1b]", "a:@tcp", "aB3", "cookie=a", "pw>"),
+        *("secret:a1", "login ", "://a:b/", "$2b$a", "hook/", "-u a -p ", "net use ", "%2f%2fa%3a"),
+    ],
 )
 def test_a_long_repetitive_text_is_finished(unit):
     """Quadratic matching would take hours here."""

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime.text import secret_labels, secret_shapes, secret_values, tokens
+from knowledge_graph.runtime.text import (
+    secret_commands,
+    secret_labels,
+    secret_mentions,
+    secret_shapes,
+    secret_values,
+    tokens,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +19,7 @@ if TYPE_CHECKING:
 
 MASK = secret_values.MASK
 # Raised when more is found than before, so that what is stored is masked again.
-VERSION = 2
+VERSION = 3
 
 _MARGIN = 8_000  # Longer than any secret.
 
@@ -65,5 +72,5 @@ def find_secret(text: str) -> str | None:
 def _secrets(text: str) -> Iterator[Span]:
     # Unlike `text.lower()`, this keeps each character in its place.
     lowered = text.encode("ascii", "replace").decode().lower()
-    yield from secret_shapes.find(text, lowered)
-    yield from secret_labels.find(text, lowered)
+    for family in (secret_shapes, secret_commands, secret_labels, secret_mentions):
+        yield from family.find(text, lowered)

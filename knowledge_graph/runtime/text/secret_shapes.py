@@ -1,28 +1,22 @@
-"""Secrets known by their own form, or by their place in a command, an address or a statement.
-
-Each pattern has lower-case cues without which it cannot occur, which spare most texts the cost of
-compiling it. Every unbounded repeat is possessive, so nothing backtracks.
-"""
+"""Secrets known by their own form, or by their place in an address, a header or a statement."""
 
 from __future__ import annotations
 
-from knowledge_graph.runtime.text import secret_values
+from knowledge_graph.runtime.text import secret_patterns, secret_values
+from knowledge_graph.runtime.text.secret_patterns import WORD
 from knowledge_graph.runtime.text.secret_values import GUESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from knowledge_graph.runtime.text.secret_patterns import Form
     from knowledge_graph.runtime.text.secret_values import Span
-
-    _Form = tuple[str, tuple[str, ...], str]  # a kind, its cues and its pattern
 
 # A word also starts after an escape that is written out: `\n`, `\e[31m` or `%3D`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]|\dm)|(?<=%3D|%20))"
-_WORD = r"""(?:'(?P<single>[^'\n]++)|"(?P<double>[^"\n]++)|(?P<secret>[^\s"'`-][^\s"'`]*+))"""
-_SAME_COMMAND = r"(?:[^\n|;&`]|(?<=\\)\n){0,200}?\s"
 
-_FORMATS: tuple[_Form, ...] = (
+_FORMATS: tuple[Form, ...] = (
     (
         "private key",
         ("private key",),
@@ -59,6 +53,12 @@ _FORMATS: tuple[_Form, ...] = (
         r"|office\.com/webhook(?:b2)?)/(?P<secret>[\w/@-]{20,}+)",
     ),
     ("access token", (":aa",), r"(?<!\d)\d{8,10}:(?P<secret>AA[\w-]{30,}+)"),  # Telegram
+    ("API key", ("-us1", "-us2"), _START + r"(?P<secret>[0-9a-f]{32}-us\d\d?)\b"),  # Mailchimp
+    (
+        "password hash",
+        ("$2a$", "$2b$", "$2y$", "$apr1$", "$1$", "$5$", "$6$", "$y$", "$argon2"),
+        r"\$(?:2[aby]|apr1|[156y]|argon2i?d?)\$(?=\w)(?P<secret>[\w./+=,$]{20,}+)",
+    ),
 )
 
 # What vendors start their keys with. What follows must be made by a machine.
@@ -69,42 +69,37 @@ _PREFIXES = (
     *("PMAK-", "NRAK-", "pul-", "rubygems_", "sntrys_", "sntryu_", "sbp_", "sb_secret_"),
     *("pscale_", "tskey-", "gsk_", "xai-", "pplx-", "r8_", "ATATT", "ATBB", "AKCp", "GOCSPX-"),
     *("AGE-SECRET-KEY-", "ops_eyJ", "figd_", "nfp_", "ntn_", "fo1_", "fm2_", "LTAI", "dt0c01."),
-    "key-",
-)
-
-# Programs, and the option by which each takes a password.
-_OPTIONS = (
-    (("curl", "wget"), r"(?:-[a-zA-Z]{0,6}[uU]|--(?:proxy-)?user)[ =]?[\"']?[\w.@\\-]*+:"),
-    (("http ", "https "), r"(?:-a|--auth)[ =][\"']?[\w.@-]++:"),
-    (("mysql", "mariadb", "7z", "unrar"), r"-p"),
-    (("sshpass",), r"(?<=sshpass )-p ?"),
-    ((" login", "mongo", "cqlsh", "clickhouse", "psexec", "PsExec", "PSEXEC"), r"-p[ =]"),
-    (("redis-cli", "valkey-cli"), r"(?:-a|AUTH|auth) "),
-    (("sqlcmd", "bcp ", "zip ", "mosquitto_", "ipmitool"), r"-P ?"),
-    (("ldap",), r"-w ?"),
-    (("ssh-keygen",), r"-[NP] "),
-    (("smbclient", "rpcclient"), r"-U ?[\"']?[\w.@\\/-]++%"),
-    (("openssl",), r"(?:-k |[\"']?pass:)"),
-    (("htpasswd",), r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:[^\s|;&]{1,200}+ (?=[^\s|;&>])){1,2}"),
-    (("rabbitmqctl",), r"(?:add_user|change_password) \S{1,64}+ "),
-    (("vault login",), r"(?=\w\.)"),
-    (("gh secret",), r"(?:-b|--body)[ =]"),
+    *("key-", "shpua_", "glft-", "gloas-", "glagent-", "glsoat-", "lin_oauth_"),
+    *("nvapi-", "pcsk_", "lsv2_", "vcp_", "rnd_"),
 )
 
 # These are known by what stands around them, so the value must not be a placeholder.
-_PLACES: tuple[_Form, ...] = (
+_PLACES: tuple[Form, ...] = (
     (
         "password in a URL",
-        ("://",),
-        r"://[^\s:/@]*+:(?P<secret>(?:[^\s/@]++(?=@)|@(?=[^\s/@]++@))++)@",
+        ("://", ":\\/\\/"),
+        r":(?://|\\/\\/)[^\s:/]*+:(?P<secret>(?:[^\s/@]++(?=@)|@(?=[^\s/@]++@))++)@",
     ),
+    # A slash that was not escaped is what makes the address fail, and so appear in an error.
+    ("password in a URL", ("://",), r"://\w++:(?!\d++[/?#])(?P<password>[^\s@:]{6,64}+)@\w"),
+    ("password in a URL", ("%2f%2f",), r"(?i)%2F%2F[\w.-]++%3A(?P<secret>[\w%.~-]{3,128}?)%40"),
+    (GUESS, (":5432", ":3306", ":6379"), r"\w:(?P<password>[^\s:@/]{6,64}+)@[\w.-]++:\d"),
+    (GUESS, ("%3d",), r"(?i)(?:token|key|secret|password)%3D(?P<password>[\w.~-]++)"),
+    (GUESS, ("code=", "appid=", "ticket="), r"[?&](?:code|appid|ticket)=(?P<key>[\w.~%-]++)"),
+    (
+        GUESS,
+        ("hook/", "hooks/", "/reset", "/invite", "infura.io", "alchemy.com", "hc-ping."),
+        r"(?:hooks?|/reset[\w-]{0,9}+|/invites?|(?:infura\.io|alchemy\.com)/v\d|hc-ping\.com)"
+        r"/(?P<key>[\w-]{20,}+)(?![./])",
+    ),
+    ("password", (":5432:", ":*:"), r":(?:5432|\*):[\w*-]++:[\w-]++:(?P<secret>\S++)"),  # .pgpass
     ("key in a URL", ("://",), r"://(?P<key>[\w.~%-]{16,}+)[:@]"),
     ("password in a URL", ("@tcp(", "@unix("), r"\w:(?P<secret>[^\s:]{1,128}?)@(?:tcp|unix)\("),
-    ("password", ("sqlplus ", "oracle:"), r"(?:sqlplus |thin:)\w++/(?P<secret>[^\s@]++)"),
     (
         "authorization header",
         ("authorization",),
-        r"""(?ai)authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:(?:basic|bearer|token) """
+        r"""(?ai)authorization\\?["']?\]?(?: ?(?:=>|[:=,]) ?\[?| (?=["']))\\?["']?"""
+        r"(?:(?:basic|bearer|token) "
         r"(?P<secret>[\w.~+/=:|-]{8,}+)|(?:[\w-]{1,20}+ )?(?P<key>[\w.~+/=:|-]{16,}+))",
     ),
     (
@@ -112,6 +107,9 @@ _PLACES: tuple[_Form, ...] = (
         ("bearer ",),
         r"(?ai)bearer (?=[a-z_.-]{0,40}+\d)(?P<secret>[\w.~+/=|-]{8,}+)",
     ),
+    (GUESS, ("basic ",), r"\bBasic (?=[A-Za-z]{0,40}+[\d=])(?P<secret>[A-Za-z0-9+/]{12,}+=*+)"),
+    (GUESS, ("digest ",), r"""\bresponse=\\?["'](?P<key>\w++)"""),
+    (GUESS, ("signature",), r"(?i)signature[\w-]{0,8}+: (?:sha\d{1,3}|v\d)=(?P<key>\w++)"),
     (
         "cookie",
         ("cookie",),
@@ -119,36 +117,45 @@ _PLACES: tuple[_Form, ...] = (
         r"""(?P<secret>[\w.-]{1,64}+=[^\n"'`]{8,}+)""",
     ),
     (
-        "cookie",
-        ("curl",),
-        r"""(?<!\S)(?:-b|--cookie) (?=["']?[\w.-]{1,64}+=[^\s"']{8})""" + _WORD,
-    ),
-    (
-        "password",
-        ("-stdin", "sudo -s", "chpasswd", "--with-token", "secret set", "secret put"),
-        r"(?:echo(?: -n)?|printf(?: .?%s.?)?) "
-        + _WORD
-        + r"""["']? ?\|[^\n|;&]{0,200}?(?:-stdin|sudo -S|chpasswd|--with-token|secret [sp])""",
-    ),
-    ("password", ("<<<",), r"(?:-stdin|--with-token|sudo -S)[^\n|;&]{0,200}?<<< ?" + _WORD),
-    (
         "password",
         ("identified ", "password '"),
         r"(?i)(?:identified (?:with \w{1,40}+ )?by|(?:with|encrypted|login|(?:user|role) \S{1,64}+)"
-        r""" password) (?=["'])""" + _WORD,
+        r""" password) (?=["'])""" + WORD,
     ),
-    ("password", ("login ",), r"\bmachine \S++\s++login \S++\s++password " + _WORD),
+    ("password", ("identified by ",), r"IDENTIFIED BY (?P<password>[\w#$!@]++)"),
+    ("password", ("set password for",), r"(?i)set password for \S{1,80}+ = (?:password\()?" + WORD),
+    (
+        "password",
+        ("enable secret", "password 0", "password 7", "snmp-server", "requirepass", "masterauth"),
+        r"(?m)(?:enable secret(?: \d)?|password [07]|snmp-server community|^requirepass"
+        r"|--requirepass|^masterauth) " + WORD,
+    ),
+    # A plain word is a password only where code and prose could not have put it.
+    (
+        GUESS,
+        ("_password: ",),
+        r"(?mi)_password: (?!string|boolean|required|optional|\w{0,32}password)"
+        r"(?P<secret>(?-i:[a-z]{6,}+))\r?$",
+    ),
+    (GUESS, ("_password ",), r"\b(?:ENV|setx?|setenv)(?: -\w{1,3}+)? \w{1,48}_PASSWORD " + WORD),
+    (GUESS, ("_password(", "setpassword("), r"""set_?[pP]assword\((?=["'])""" + WORD),
+    (GUESS, ("my password is ",), r"(?m)[mM]y password is (?P<secret>[^\s.]{6,}+)\.?$"),
+    (
+        GUESS,
+        ("mnemonic", "seed phrase"),
+        r"""(?i)(?:mnemonic|seed phrase)["']? ?[:=] ?["']?"""
+        r"(?P<secret>(?:[a-z]{3,8}+ ){11,23}\w++)",
+    ),
+    ("password", ("login ",), r"\bmachine \S++\s++login \S++\s++password " + WORD),
     (
         "password",
         ("password",),
-        r"""(?i)password (?:(?:for|of) [^\n.]{1,40}? )?(?:is|was):? (?=["'][^\s"']++["'])"""
-        + _WORD,
+        r"""(?i)password (?:(?:for|of) [^\n.]{1,40}? )?(?:is|was):? (?=["'][^\s"']++["'])""" + WORD,
     ),
-    ("password", ("securestring",), r"(?i)-SecureString (?:-[A-Za-z]{1,16}+ ){0,3}" + _WORD),
     (
         "password",
         ("auth=(", "auth(", "credential("),
-        r"""(?:auth=|Auth|Credential)\(["'][^\n"']*+["'], ?(?=["'])""" + _WORD,
+        r"""(?:auth=|Auth|Credential)\(["'][^\n"']*+["'], ?(?=["'])""" + WORD,
     ),
 )
 
@@ -160,41 +167,10 @@ _PUBLIC_LEADS = ("base64,", "h1:", "sha256:", "sha256=", "md5:", "integrity", "c
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for kind, cues, pattern in _FORMATS:
-        if any(cue in lowered for cue in cues):
-            yield from _matches(text, kind, pattern, is_format=True)
-    for kind, cues, pattern in _PLACES:
-        if any(cue in lowered for cue in cues):
-            yield from _matches(text, kind, pattern)
-    for programs, option in _OPTIONS:
-        for program in programs:
-            if program in text:
-                pattern = rf"\b{program.strip()}{_SAME_COMMAND}{option}{_WORD}"
-                yield from _matches(text, "password", pattern)
+    yield from secret_patterns.find(text, lowered, _FORMATS, is_format=True)
+    yield from secret_patterns.find(text, lowered, _PLACES)
     if _has_long_run(text):
         yield from _long_words(text, lowered)
-
-
-def _matches(text: str, kind: str, pattern: str, is_format: bool = False) -> Iterator[Span]:
-    import re
-
-    for match in re.finditer(pattern, text):
-        group = match.lastgroup or 0
-        value = match[group]
-        if group == "key":
-            is_secret = secret_values.is_key(value)
-        elif is_format:
-            is_secret = value != secret_values.MASK and value[-12:].lower() != "x" * 12
-        else:
-            is_secret = secret_values.is_literal(value) and not _is_port(match[0], value)
-        if is_secret:
-            yield *match.span(group), kind
-
-
-def _is_port(command: str, value: str) -> bool:
-    """As in `docker run --name mysql -p3306:3306`."""
-    is_number = value.replace(":", "").replace(".", "").isdigit()
-    return is_number and "-p" in command and (":" in value or len(value) < 6)
 
 
 def _has_long_run(text: str) -> bool:
