@@ -1,5 +1,8 @@
 """Checks prove themselves on the past, and can be given to rules that exist."""
 
+import random
+import string
+
 from tests.guard.calls import advice, denial, write_denial
 from tests.guard.support import findings
 from tests.hooks.support import bash
@@ -32,6 +35,13 @@ def test_past_commands_keep_no_secret_and_no_text(project):
     bash(project, "API_TOKEN=hunter2hunter2 deploy -m 'private words' <<E\ndiary\nE")
     kept = project.read(".knowledge-graph/commands.jsonl")
     assert "deploy -m" in kept and not any(word in kept for word in ("hunter2", "private", "diary"))
+
+
+def test_past_commands_keep_no_piped_password_and_no_unlabelled_key(project):
+    key = "".join(random.Random(0).choices(string.ascii_letters + string.digits, k=40))
+    bash(project, f"echo swordfish | docker login --password-stdin; deploy {key}")
+    kept = project.read(".knowledge-graph/commands.jsonl")
+    assert "docker login" in kept and "swordfish" not in kept and key not in kept
 
 
 def test_saving_says_how_many_commits_touched_the_paths(project):

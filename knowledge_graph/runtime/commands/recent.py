@@ -34,7 +34,7 @@ class Ran:
 
 
 def add(project: Project, line: str, cwd: str, session: str) -> None:
-    """Quoted text, here-documents and secrets are left out."""
+    """Quoted or printed text, here-documents and secrets are left out."""
     parts, folder = [], ""
     for entered, command in shell.commands(line)[:_MOST_COMMANDS]:
         if entered != folder:
@@ -62,13 +62,16 @@ def _outline(command: Command, folder: str) -> str:
     # `timeout` would take the program for its duration.
     wrappers = [word for word in command.wrappers if not word.endswith("timeout")]
     words = [*wrappers, *command.words[:_MOST_WORDS]]
+    # What is printed may be a password for the next command, which is outlined apart.
+    if len(command.words) > 1 and os.path.basename(command.words[0]) in ("echo", "printf"):
+        words = [*wrappers, command.words[0], "…"]
     for operator, target in command.redirects:
         if operator in (">", ">>") and not target.startswith("/dev/"):
             words += [operator, target]
     words = [word if word in (">", ">>") else _plain(word) for word in words]
     # A name such as `auth/token.py` would have the masker load `re`, which doubles a hook's time.
     unnamed = " ".join(word for word in words if not _is_path(folder, word))
-    return masking.mask(" ".join(words)) if masking.find_secret(unnamed) else " ".join(words)
+    return " ".join(words) if masking.mask(unnamed) == unnamed else masking.mask(" ".join(words))
 
 
 def _is_path(folder: str, word: str) -> bool:
