@@ -18,25 +18,39 @@ def of_tool(context: Context) -> Changes:
     for edit in context.facts.edits():
         if place := context.locate(edit.path):
             checkout, path = place
-            changed = _between(path, edit.old, edit.new)
+            changed = _between(checkout, path, edit.old, edit.new)
             found.setdefault(checkout.root, (checkout, []))[1].extend(changed)
     return list(found.values())
 
 
-def _between(path: str, old: str, new: str) -> list[Hunk]:
-    """In a huge file, only the part that differs is compared, and only if that is small."""
+def _between(checkout: Project, path: str, old: str, new: str) -> list[Hunk]:
+    """In a huge file, only the part that differs is compared. If that is large, it is searched."""
     if max(len(old), len(new)) <= hunks.MAX_FILE_BYTES:
         return hunks.between(path, old, new)
     if not old:
-        return hunks.between(path, "", new[:_READ_CHARS])
+        start = new[:_READ_CHARS]
+        return hunks.between(path, "", start) + _forbidden(checkout, path, start, new)
     head, tail = _same_ends(old, new)
     if max(len(old), len(new)) - head - tail > _READ_CHARS:
-        return []
+        return _forbidden(checkout, path, old, new)
     found = hunks.between(path, old[head : len(old) - tail], new[head : len(new) - tail])
     skipped = new.count("\n", 0, head)
     for hunk in found:
         hunk.line += skipped
     return found
+
+
+def _forbidden(checkout: Project, path: str, old: str, new: str) -> list[Hunk]:
+    from knowledge_graph.runtime.guard import checks, literal_search
+
+    literals = [
+        check.meta["pattern"]
+        for check in checks.in_force(checkout, [path])
+        if check.meta.get("pattern")
+        and check.covers(path)
+        and not checks.is_on(check.meta, "regex")
+    ]
+    return literal_search.added_lines(path, old, new, literals)
 
 
 def _same_ends(old: str, new: str) -> tuple[int, int]:

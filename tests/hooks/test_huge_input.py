@@ -8,7 +8,7 @@ from hooks import dispatch
 from knowledge_graph.runtime import events
 from knowledge_graph.runtime.guard import hunks
 from knowledge_graph.runtime.text import masking, tokens
-from tests.hooks.support import bash, fire
+from tests.hooks.support import bash, fire, send
 
 FILLER = "total = compute(total)\n"
 
@@ -55,6 +55,19 @@ def test_no_cut_leaves_half_a_secret():
         text = " " * shift + line * 2000 + " " * shift
         assert "fgh" not in masking.mask_ends(text, 100)
         assert "Q7" not in masking.mask_ends(text, 100)
+
+
+@pytest.mark.parametrize("old", ["", "a\n", "b = 1\n" * 200_000], ids=["new", "small", "huge"])
+def test_a_literal_pattern_is_enforced_anywhere_in_a_huge_write(taught, old):
+    taught.run("remember", "Never call eval", "--in", "api", "--pattern", "eval(", "--enforce")
+    kept = "eval(legacy)\n" if old else ""
+    if old:
+        taught.write("api/big.py", kept + old)
+    clean = FILLER * 60_000 + kept
+    for new, is_denied in ((clean, False), (clean + "eval(a)", True)):
+        call = write(taught, "", new) | {"tool_response": None}
+        payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(taught.root)}
+        assert ('"deny"' in send(taught, json.dumps(payload | call).encode())) == is_denied
 
 
 def test_a_small_change_to_a_huge_file_is_still_checked(taught):
