@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -81,6 +82,17 @@ def test_git_never_sees_the_data_even_with_nothing_installed(project, tmp_path, 
     project.git("add", "-A")
     assert project.git("status", "--porcelain") == ""
     assert waiting(used) == [WAITING]
+
+
+def test_a_forced_add_and_a_stash_of_everything_take_none_of_the_data(project):
+    project.commit("Start")
+    project.run("remember", WAITING, "--candidate")
+    project.write("junk.log", "")
+    subprocess.run(["git", "add", "-f", "."], cwd=project.root, capture_output=True)
+    project.git("add", "-f", ".", ":!.knowledge-graph")
+    assert project.git("diff", "--cached", "--name-only").split() == ["junk.log"]
+    project.git("stash", "--all")
+    assert waiting(project) == [WAITING]
 
 
 @pytest.mark.parametrize("theirs", ["", "*.log\n", "*.log", "*.log\r\n"])
