@@ -2,9 +2,10 @@
 
     python -m benchmarks.masking SCANNERS [REPOSITORY ...] [--beside CHECKOUT]
 
-SCANNERS holds checkouts named noseyparker (praetorian-inc) or CredSweeper (Samsung). A form is one
-rule, with that rule's first example. It counts as masked if under half of the secret's runs of
-eight characters are left. Other text is a sample of the lines in each repository's latest commits.
+SCANNERS holds any of the checkouts noseyparker (praetorian-inc), CredSweeper (Samsung), secretlint
+and detect-secrets (Yelp; its tests are imported, and need `responses`). A form is an example of one
+of their rules. It counts as masked if under half of the secret's runs of eight characters are left.
+Other text is a sample of the lines in each repository's latest commits.
 CHECKOUT is that of the first release.
 """
 
@@ -13,8 +14,10 @@ import json
 import random
 import re
 import runpy
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -25,6 +28,12 @@ from knowledge_graph.runtime.text import masking
 
 _RULES = "crates/noseyparker/data/default/builtin/rules"
 _FINDINGS = "tests/data/output.json"
+# These find settings, whole files, addresses, or any hash.
+_NO_SECRETS = (
+    *("example", "pattern", "filter-comments", "preset", "no-", "gcp"),
+    *("base_test", "ip_public", "high_entropy"),
+)
+_PER_PLUGIN = 5
 _RUN = 8
 _COMMITS = 150
 _LINES = 12_000
@@ -53,6 +62,51 @@ def nosey_parker(checkout: Path) -> Iterator[tuple[str, str, str]]:
                 yield rule["id"], example, secret
             else:
                 print(f"Left out, as Python cannot run its pattern: {rule['id']}")
+
+
+def secretlint(checkout: Path) -> Iterator[tuple[str, str, str]]:
+    """The first report of each kind in each snapshot. Of an address, the password is the secret."""
+    for path in sorted(checkout.glob("packages/*/secretlint-rule-*/test/snapshots/*/output.json")):
+        rule = path.parents[3].name.removeprefix("secretlint-rule-")
+        if rule.startswith(_NO_SECRETS):
+            continue
+        output = json.loads(path.read_text(encoding="utf-8"))
+        text = output.get("sourceContent", "")
+        ranges = {each["messageId"]: each["range"] for each in reversed(output["messages"])}
+        for kind, (start, end) in ranges.items():
+            in_address = re.search(r"://[^:/]*:(.+)@", text[start:end])
+            secret = in_address[1] if in_address else text[start:end]
+            yield f"{rule}/{path.parent.name}/{kind}", text, secret
+
+
+def detect_secrets(checkout: Path) -> Iterator[tuple[str, str, str]]:
+    """For each plugin, a sample of the texts in its tests' tables in which it finds a secret."""
+    sys.path.append(str(checkout))
+    for path in sorted(checkout.glob("tests/plugins/*_test.py")):
+        if path.name.startswith(_NO_SECRETS):
+            continue
+        names = runpy.run_path(str(path))
+        plugins = [each() for each in names.values() if hasattr(each, "analyze_string")]
+        found = {
+            text: secret
+            for text in _tabled_texts(names)
+            for plugin in plugins
+            for secret in sorted(plugin.analyze_string(text))
+        }
+        texts = random.Random(0).sample(sorted(found), min(len(found), _PER_PLUGIN))
+        for number, text in enumerate(texts):
+            yield f"{path.stem}/{number}", text, found[text]
+
+
+def _tabled_texts(names: dict[str, Any]) -> Iterator[str]:
+    """The first column of each `parametrize`, less the rows that expect nothing."""
+    classes = [each for name, each in names.items() if name.startswith("Test")]
+    for test in [*names.values(), *(method for each in classes for method in vars(each).values())]:
+        for mark in getattr(test, "pytestmark", []):
+            for row in mark.args[1] if mark.name == "parametrize" else []:
+                cells = [row] if isinstance(row, str) else list(row)
+                if isinstance(cells[0], str) and all(cells[:2]):
+                    yield cells[0]
 
 
 def _last_group(pattern: str, example: str) -> str:
@@ -97,7 +151,12 @@ def main() -> None:
     if given.beside:
         released = runpy.run_path(str(given.beside / "knowledge_graph/runtime/masking.py"))
         ways["First release"] = released["mask"]
-    readers = {"noseyparker": nosey_parker, "CredSweeper": cred_sweeper}
+    readers = {
+        "noseyparker": nosey_parker,
+        "CredSweeper": cred_sweeper,
+        "secretlint": secretlint,
+        "detect-secrets": detect_secrets,
+    }
     lists = {
         name: list(read(given.scanners / name))
         for name, read in readers.items()
