@@ -42,10 +42,12 @@ def main(arguments: list[str]) -> int:
     if "-h" in arguments or "--help" in arguments:
         print(__doc__)
         return 0
+    environment = Path.home() / ".local" / "share" / "knowledge-graph" / "environment"
+    if arguments[:1] == ["--from"]:
+        return install_from(environment, arguments[1], arguments[2:])
     semantic = "--semantic" in arguments
     arguments = [word for word in arguments if word != "--semantic"]
     check_before_starting(arguments)
-    environment = Path.home() / ".local" / "share" / "knowledge-graph" / "environment"
     if "--dry-run" in arguments:
         with tempfile.TemporaryDirectory() as scratch:
             environment = environment if is_current(environment) else Path(scratch)
@@ -62,6 +64,18 @@ def main(arguments: list[str]) -> int:
             print("Installed. Now run `kg install` in a project of yours, or add the plugin.")
     for line in advice:
         print(f"\n{line}")
+    return status
+
+
+def install_from(environment: Path, requirement: str, arguments: list[str]) -> int:
+    """For a `kg` in the cache of uvx or pipx: install `requirement`, and run that `kg` instead."""
+    if not is_current(environment, requirement):
+        fill(environment, requirement, requirement)
+    advice = link_commands(environment, Path.home() / ".local" / "bin")
+    python = program(environment, "python")
+    status = subprocess.call([python, "-I", "-m", "knowledge_graph", *arguments])
+    for line in advice:
+        print(f"\n{line}", file=sys.stderr)
     return status
 
 
@@ -99,26 +113,43 @@ def source_digest() -> str:
     return digest.hexdigest()
 
 
-def is_current(environment: Path) -> bool:
+def is_current(environment: Path, requirement: str = "") -> bool:
+    # A file or folder may have changed since, though its address has not.
+    if " @ file:" in requirement:
+        return False
     receipt = environment / "source.sha256"
     return (
         receipt.is_file()
-        and receipt.read_text(encoding="utf-8") == source_digest()
+        and receipt.read_text(encoding="utf-8") == (requirement or source_digest())
         and succeeds(program(environment, "python"), "-I", "-c", "import knowledge_graph")
     )
 
 
 def prepare(environment: Path, semantic: bool = False) -> None:
     """Make a private environment that holds this very source."""
-    if is_current(environment) and not semantic:
-        return
-    print(f"Installing knowledge-graph and its libraries in {environment} ...", flush=True)
+    if semantic or not is_current(environment):
+        fill(environment, f"{SOURCE}{'[semantic]' * semantic}", source_digest())
+
+
+def fill(environment: Path, requirement: str, receipt: str) -> None:
+    print(f"Installing knowledge-graph and its libraries in {environment} ...", file=sys.stderr)
     python = program(environment, "python")
     # It is missing, or its Python has since been removed or upgraded.
     if not succeeds(python, "-I", "-c", "import site, os; os.listdir(site.getsitepackages()[0])"):
         venv.create(environment, clear=True, symlinks=not WINDOWS)
+    installer = package_installer(python)
+    is_upgrade = program(environment, "kg").exists()
+    download(*installer, requirement)
+    # pip would keep another commit that has the same version number.
+    if is_upgrade and "://" in requirement and "--reinstall" not in installer:
+        download(*installer, "--force-reinstall", "--no-deps", requirement)
+    explain_broken_imports(environment)
+    (environment / "source.sha256").write_text(receipt, encoding="utf-8")
+
+
+def download(*command: str | Path) -> None:
     done = subprocess.run(
-        [*package_installer(python), f"{SOURCE}{'[semantic]' * semantic}"],
+        command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -127,8 +158,6 @@ def prepare(environment: Path, semantic: bool = False) -> None:
     if done.returncode:
         last_lines = "\n".join(done.stdout.splitlines()[-15:])
         sys.exit(f"{last_lines}\nError: the download or build failed. No project was changed.")
-    explain_broken_imports(environment)
-    (environment / "source.sha256").write_text(source_digest(), encoding="utf-8")
 
 
 def explain_broken_imports(environment: Path) -> None:
@@ -142,12 +171,16 @@ def package_installer(python: Path) -> list[str | Path]:
     """Debian and Ubuntu ship a Python that cannot put pip in an environment, so try others."""
     own: list[str | Path] = [python, "-I", "-m", "pip"]
     outer: list[str | Path] = [sys.executable, "-m", "pip", "--python", python]
+    # A copy, since links would lead into uv's cache.
+    options: list[str | Path] = ["--python", python, "--compile-bytecode", "--link-mode", "copy"]
+    if started_by := os.environ.get("UV"):  # It has just downloaded all that we need.
+        return [started_by, "pip", "install", *options, "--reinstall"]
     if succeeds(*own, "--version") or succeeds(python, "-I", "-m", "ensurepip"):
         return [*own, "install", "--no-user"]
     if succeeds(*outer, "--version"):
         return [*outer, "install", "--no-user"]
     if uv := shutil.which("uv"):
-        return [uv, "pip", "install", "--python", python, "--compile-bytecode", "--reinstall"]
+        return [uv, "pip", "install", *options, "--reinstall"]
     sys.exit("Error: this Python has no pip. On Debian or Ubuntu: sudo apt install python3-venv")
 
 

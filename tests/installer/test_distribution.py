@@ -82,6 +82,35 @@ def test_it_works_from_a_wheel_and_from_a_git_url(project, source, tmp_path, kin
     assert_main_job_works(project, install.program(environment, "kg"))
 
 
+@pytest.mark.parametrize("tool", ["uvx", "pipx"])
+def test_one_line_installs_it_and_the_tools_cache_may_go(
+    project, source, home, tmp_path, monkeypatch, tool
+):
+    cache, url = tmp_path / "cache", f"git+{source.as_uri()}"
+    monkeypatch.setenv("UV_CACHE_DIR", str(cache))
+    monkeypatch.setenv("UV_LINK_MODE", "symlink")  # The worst case: nothing is outside the cache.
+    monkeypatch.setenv("PIPX_HOME", str(cache))
+    line = {
+        "uvx": ("uv", "tool", "run", "--python", sys.executable, "--from", url),
+        "pipx": ("pipx", "run", "--backend", "pip", "--no-cache", "--spec", url),
+    }[tool]
+    command = (sys.executable, "-m", *line, "kg", "install", "--init")
+    give_history(project)
+    assert "api/routes.py" in run(*command, cwd=project.root)
+    assert not machine.pointed_at()[0].startswith(str(cache))
+
+    # The same line upgrades, though the version number stays.
+    launcher = source / "templates/launcher.sh"
+    launcher.write_text(launcher.read_text() + "# Newer\n")
+    run("git", "commit", "-qam", "Change the launcher", cwd=source)
+    run(*command, cwd=project.root)
+    assert "# Newer" in project.read(".claude/skills/knowledge-graph/scripts/kg")
+
+    shutil.rmtree(cache)
+    shutil.rmtree(source)
+    assert_main_job_works(project, shutil.which("kg", path=home / ".local/bin"))
+
+
 def test_a_wrong_folder_is_refused_before_anything_is_downloaded(home):
     assert "is not a folder" in run(sys.executable, ROOT / "install.py", "nowhere", status=1)
     assert os.listdir(home) == [".gitconfig"]

@@ -7,15 +7,29 @@ from knowledge_graph.cli import welcome
 from knowledge_graph.cli.options import ANY_PATH, Report, chosen_project, reports
 from knowledge_graph.core import changes
 from knowledge_graph.core.phrases import items_in
-from knowledge_graph.installer import install, machine, requirements, setups, shell_tool, wiring
+from knowledge_graph.installer import (
+    install,
+    machine,
+    requirements,
+    setups,
+    shell_tool,
+    tool_cache,
+    wiring,
+)
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.upkeep import background
 from knowledge_graph.sessions import switch
 
 
+def _leave_tool_cache() -> None:
+    if tool_cache.holds_us():
+        sys.exit(tool_cache.run_outside(sys.argv[1:]))
+
+
 def _link_only(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     """For the plugin, and for a launcher that found us on PATH and has no pointer yet."""
     if wanted:
+        _leave_tool_cache()
         machine.link()
         context.exit()
 
@@ -87,6 +101,8 @@ def command(
       kg install ~/code/shop --init
     """
     chosen = chosen_project(folder or project)
+    if not dry_run:
+        _leave_tool_cache()
     hosts = hosts or ([] if dry_run else _asked_for(chosen))
     setup = setups.chosen(chosen, hosts, local)
     if init and setup.is_local:
