@@ -21,7 +21,10 @@ _HOOK_ENTRY = Path(knowledge_graph.__file__).with_name("hook_entry.py")
 HOOK = (sys.executable, "-I", "-S", "-X", "utf8", str(_HOOK_ENTRY))
 BARE_PYTHON = (sys.executable, "-I", "-S", "-c", "pass")
 
-FOREIGN_VARIABLES = ("CLAUDE", "CODEX", "ANTHROPIC", "XDG", "KG", "GIT_DIR", "GIT_INDEX")
+FOREIGN_VARIABLES = (
+    *("CLAUDE", "CODEX", "ANTHROPIC", "COPILOT", "GEMINI", "QWEN", "OPENCODE"),
+    *("XDG", "KG", "GIT_DIR", "GIT_INDEX"),
+)
 GIT_CONFIG = "[user]\nname = dev\nemail = dev@example.invalid\n[gc]\nauto = 0\n"
 
 # A child starts with its parent's peak memory as its own, so a small process must be the parent.

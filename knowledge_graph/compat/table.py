@@ -86,6 +86,8 @@ MOVED = {
     "search.store": "documents.store",
     "search.vectors": "documents.vectors",
     "sessions.catalog:report": "compat.session_reports:report",
+    "sessions.discovery:host_folder": "runtime.transcripts.locations:host_folder",
+    "sessions.opencode": "runtime.transcripts.opencode",
     "sessions.source": "sessions.discovery",
     "sharing.limits": "core.limits",
     "sharing.packs.contents": "packs.contents",

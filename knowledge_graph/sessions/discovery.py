@@ -8,14 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from itertools import islice
-from pathlib import Path
 
 from knowledge_graph.core import config, index
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.transcripts import consent, cursor, reading
+from knowledge_graph.runtime.transcripts import consent, cursor, locations, opencode, reading
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Origin, Turn
-from knowledge_graph.sessions import opencode
 from knowledge_graph.sessions.ownership import Ownership
 
 SCHEMA = """
@@ -24,7 +22,6 @@ CREATE TABLE origins (path BLOB PRIMARY KEY, stamp TEXT, origin TEXT);
 """
 
 _CURSOR_FOLDER = "agent-transcripts"
-_OPENCODE_FILES = "opencode*.db"
 
 
 @dataclass(frozen=True)
@@ -99,22 +96,12 @@ def _extra_folders(found: Found) -> list[str]:
 
 
 def _candidates(ownership: Ownership, extra: list[str]) -> Iterator[str]:
-    codex = host_folder("CODEX_HOME", "~/.codex")
-    by_project = [
-        *host_folder("CLAUDE_CONFIG_DIR", "~/.claude").glob("projects/*"),
-        *Path.home().glob(".cursor/projects/*"),
-    ]
-    ours = [folder for folder in sorted(by_project) if ownership.may_hold(folder.name)]
-    for folder in [*ours, codex / "sessions", codex / "archived_sessions", *extra]:
+    for folder in [*locations.folders(ownership.may_hold, ownership.holds), *extra]:
         for parent, _, names in os.walk(str(folder)):
-            wanted = (n for n in names if n.endswith(".jsonl") or fnmatch(n, _OPENCODE_FILES))
-            yield from (os.path.join(parent, name) for name in sorted(wanted))
-    data = host_folder("XDG_DATA_HOME", "~/.local/share")
-    yield from map(str, sorted(data.glob(f"opencode/{_OPENCODE_FILES}")))
-
-
-def host_folder(variable: str, usual: str) -> Path:
-    return Path(os.environ.get(variable) or usual).expanduser().absolute()
+            for name in sorted(names):
+                if name.endswith(".jsonl") or fnmatch(name, locations.OPENCODE_FILES):
+                    yield os.path.join(parent, name)
+    yield from map(str, locations.files(ownership.may_hold))
 
 
 class _Origins:
@@ -149,7 +136,7 @@ def _read_origin(path: str) -> Origin | None:
     rows = Rows(path)
     # A session that has only just begun has nothing but typed bookkeeping rows.
     if not all("type" in row for _, row in islice(rows, 20)) or rows.unreadable:
-        raise OSError("not a transcript of Claude Code, Codex or Cursor in UTF-8, with LF or CRLF")
+        raise OSError("not a transcript of a known host in UTF-8, with LF or CRLF")
     return None
 
 

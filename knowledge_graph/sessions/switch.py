@@ -16,7 +16,7 @@ from knowledge_graph.sessions.indexing import INDEX_FILE
 
 OFF = "Reading transcripts is switched off. `kg sessions on` switches it on."
 ON = (
-    "This project's Claude Code, Codex, Cursor and OpenCode transcripts are read for `kg recall`, "
+    "Your agents' transcripts for this project are read for `kg recall`, "
     "earlier ones too. They are masked, and never leave this machine. "
     "To say no: `kg install --no-transcripts` or `kg sessions off`."
 )

@@ -17,6 +17,7 @@ from knowledge_graph.runtime.transcripts.turns import Origin, Turn
 TAIL_BYTES = 4_000_000
 _OPENING_TURNS = 20
 _GIT_SECONDS = 0.5
+_OPENCODE_SESSION = "ses_"
 
 
 def save_from_hook(project: Project, session: str, transcript: str, last_reply: str = "") -> None:
@@ -31,12 +32,26 @@ def save_from_hook(project: Project, session: str, transcript: str, last_reply: 
             return
         if found:
             origin, turns = found._replace(session=session), list(both_ends(transcript, found))
+    elif consent.may_read() and session.startswith(_OPENCODE_SESSION):
+        origin, turns = _in_opencode(session) or (origin, turns)
+        if origin.agent:
+            return
     if turns and last_reply:
         turns.append(Turn("assistant", last_reply))
     handoff = build(project, origin, turns)
     # A greeting must not take the place of the work before it.
     if summary.is_goal(handoff["goal"]) or handoff["files"] or handoff["failed"]:
         handoffs.save(project, handoff)
+
+
+def _in_opencode(session: str) -> tuple[Origin, list[Turn]] | None:
+    """OpenCode's hooks can name no transcript, as all of its sessions are in a database."""
+    from knowledge_graph.runtime.transcripts import locations, opencode
+
+    for path in map(str, locations.opencode_databases()):
+        if origin := opencode.origin_of(path, session):
+            return origin, list(opencode.turns(path, origin))
+    return None
 
 
 def both_ends(path: str, origin: Origin) -> Iterator[Turn]:

@@ -23,7 +23,7 @@ _MAX_ARGUMENT_CHARS = 200
 _MARGIN = 8_000
 _GAP = "\n…\n"
 
-_OWN_TOOL = re.compile(r"knowledge[-_]graph_|^kg_")
+_OWN_TOOL = re.compile(r"knowledge[-_]graph(?:_|-kg_)|^kg_")
 _OWN_PROGRAMS = ("kg", "knowledge-graph")
 _LAUNCHER = re.compile(r"^(?:ba)?sh .*/scripts/kg$")
 _SECRETS_FILE = re.compile(r"(?:^|[/\\])(?:\.env[\w.-]*|[^/\\]*\.(?:env|pem|key)|\.netrc)$")

@@ -1,21 +1,24 @@
 """Reading a transcript file without being told which host wrote it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from knowledge_graph.runtime.transcripts import claude, codex, cursor
+from knowledge_graph.runtime.transcripts import claude, codex, copilot, cursor, gemini, qwen
 from knowledge_graph.runtime.transcripts.rows import Rows
 from knowledge_graph.runtime.transcripts.turns import Origin, Turn
 
-_TURNS = {claude.HOST: claude.turns, codex.HOST: codex.turns, cursor.HOST: cursor.turns}
+# In the order in which they are asked: Claude Code's would take Qwen Code's rows for its own.
+_ADAPTERS = (codex, copilot, gemini, qwen, claude, cursor)
+_TURNS: dict[str, Callable[[Rows], Iterator[Turn]]] = {each.HOST: each.turns for each in _ADAPTERS}
 _OPENING_ROWS = 200
 
 
 def origin_of(path: str) -> Origin | None:
     """Whose transcript this is, or None if its opening rows do not say. Raises OSError."""
     for _, row in islice(Rows(path), _OPENING_ROWS):
-        for recognise in (codex.origin, claude.origin, cursor.origin):
-            if found := recognise(path, row):
+        for adapter in _ADAPTERS:
+            found: Origin | None = adapter.origin(path, row)
+            if found:
                 return found
     return None
 

@@ -12,14 +12,25 @@ Role = Literal["user", "assistant", "tool"]
 Action = Literal["", "command", "read", "edit", "plan", "other"]
 
 _ACTIONS: dict[Action, str] = {
-    "command": "bash shell powershell exec_command shell_command run_terminal_cmd",
-    "read": "read read_file readfile",
-    "edit": "edit multiedit write notebookedit strreplace delete apply_patch applypatch patch",
-    "plan": "todowrite taskcreate exitplanmode update_plan createplan",
+    "command": "bash shell powershell exec_command shell_command run_terminal_cmd"
+    " run_shell_command",
+    "read": "read read_file readfile view",
+    "edit": "edit multiedit write notebookedit strreplace delete apply_patch applypatch patch"
+    " create replace write_file notebook_edit",
+    "plan": "todowrite taskcreate exitplanmode update_plan createplan write_todos todo_write",
 }
 _ACTION_OF = {tool: action for action, tools in _ACTIONS.items() for tool in tools.split()}
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
-_NEW_TEXT_KEYS = ("new_string", "newString", "new_source", "content", "contents")
+_NEW_TEXT_KEYS = (
+    "new_string",
+    "newString",
+    "new_source",
+    "content",
+    "contents",
+    "new_str",
+    "file_text",
+)
+_FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory")
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MAX_PIPELINE_CHARS = 2_000
 
@@ -64,7 +75,7 @@ def tool_call(tool: str, arguments: object, time: float, folder: str) -> Turn:
     paths = [path] if (path := first_text(given, *_PATH_KEYS)) else []
     if action == "command":
         said, paths = command_line(given.get("command") or given.get("cmd")), []
-        folder = os.path.join(folder, first_text(given, "workdir", "working_directory"))
+        folder = os.path.join(folder, first_text(given, *_FOLDER_KEYS))
     elif action == "edit":
         patch = first_text(given, "input", "patchText", "patch")
         said, paths = first_text(given, *_NEW_TEXT_KEYS) or added(patch), paths or _patched(patch)
@@ -115,7 +126,7 @@ def _patched(patch: str) -> list[str]:
 def _plan(given: dict[str, Any]) -> str:
     steps = [
         ("[x] " if step.get("status") in ("completed", "cancelled") else OPEN_STEP)
-        + first_text(step, "content", "step")
+        + first_text(step, "content", "step", "description")
         for step in mappings(given.get("todos") or given.get("plan"))
     ]
     return "\n".join(steps) or first_text(given, "plan", "subject")

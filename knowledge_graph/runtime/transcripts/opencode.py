@@ -40,6 +40,16 @@ def sessions(path: str, is_ours: Callable[[str], bool]) -> list[tuple[Origin, st
     return list(found.values())
 
 
+def origin_of(path: str, session: str) -> Origin | None:
+    """That of one session, or None if the database lacks it. Raises OSError."""
+    with _opened(path) as db:
+        for heads in (pair[0] for pair in _TABLES if lookup.has_table(db, pair[0])):
+            query = f"SELECT parent_id, directory FROM {heads} WHERE id = ?"
+            for parent, folder in db.execute(query, (session,)):
+                return Origin(HOST, parent or session, text(folder), session if parent else "")
+    return None
+
+
 def turns(path: str, origin: Origin) -> Iterator[Turn]:
     session = origin.agent or origin.session
     with _opened(path) as db:
@@ -50,7 +60,17 @@ def turns(path: str, origin: Origin) -> Iterator[Turn]:
                 yield _call(part, seconds(time), origin.folder)
             elif part.get("type") == "text" and not part.get("synthetic"):
                 words = text(part.get("text"))
-                yield from spoken("user" if role == "user" else "assistant", words, seconds(time))
+                if role == "user":
+                    yield from spoken("user", _unquoted(words), seconds(time))
+                else:
+                    yield from spoken("assistant", words, seconds(time))
+
+
+def _unquoted(prompt: str) -> str:
+    """`opencode run` puts quotes around its argument, which would pass for another's words."""
+    inner = prompt[1:-1]
+    is_wrapped = prompt[:1] == prompt[-1:] == '"' and '"' not in inner.replace('\\"', "")
+    return inner.replace('\\"', '"') if is_wrapped else prompt
 
 
 def _first_parts(db: sqlite3.Connection, session: str) -> Iterator[tuple[str, Row, int]]:
