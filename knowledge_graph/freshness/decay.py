@@ -24,7 +24,6 @@ VERDICTS = ("stale", "ineffective", "effective", "too-little-evidence")
 MIN_SESSIONS = 3
 TOLERATED_SHARE = 0.2
 
-_BREACHES = (events.DENIED, events.REPEATED)
 _QUOTED = re.compile(r'`([^`]{6,})`|"([^"]{12,})"')
 
 
@@ -56,6 +55,8 @@ class Observed:
             self.worked.add(session)
         elif event["e"] == events.FAILED and is_inside:
             self.failed.add(session)
+        elif event["e"] == events.DENIED and event.get("rule") == self.rule.id:
+            self.worked.add(session)  # Its check held, which is no failure.
         if (is_inside or not event["p"] or self._has_signature) and self._is_its_failure(event):
             self.worked.add(session)
             self.recurred.add(session)
@@ -66,7 +67,7 @@ class Observed:
 
     def _is_its_failure(self, event: events.Event) -> bool:
         if event["e"] != events.FAILED:
-            return event["e"] in _BREACHES and event.get("rule") == self.rule.id
+            return event["e"] == events.REPEATED and event.get("rule") == self.rule.id
         error = str(event.get("err", ""))
         if self._has_signature:
             return failures.signature(error) == self.rule.meta["failure"]

@@ -71,3 +71,10 @@ def test_a_stated_rule_is_blamed_only_for_an_error_that_it_quotes(repo):
     assert verdict(repo) == "too-little-evidence"
     log(repo, "a", failed())
     assert verdict(repo) == "ineffective"
+
+
+def test_a_check_that_stopped_a_call_has_not_failed(repo):
+    rule = repo.json("remember", "Use pnpm", "--command", "npm install", "--enforce")
+    for session in "abc":
+        log(repo, session, given(rule), ("x", "", {"rule": rule["id"]}))
+    assert verdict(repo) == "effective"
