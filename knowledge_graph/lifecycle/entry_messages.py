@@ -82,9 +82,11 @@ def saved(entry: Saved) -> str:
 
 
 def local_rule(entry: EntryJson) -> list[str]:
-    """Its id and place, its text, and the user's words if it has them."""
+    """Its id and place, its text, and its check and the user's words if it has them."""
     said = entry["meta"].get(local_files.SAID)
     lines = [f"{entry['id']} {place(entry)}", f"  {entry['text']}"]
+    if does := check_fields.described(entry["meta"]):
+        lines.append(f"  it {does}")
     return [*lines, f'  you said: "{said}"'] if said else lines
 
 
