@@ -47,7 +47,7 @@ def show(report: Report) -> None:
     if report["init"]:
         _show_written(report["init"])
     if report["background"]:
-        say("This project is large, so indexing carries on in the background.")
+        say("Indexing carries on in the background. Rules and `kg why` work already.")
     if report["changes"] and report["upgrade"] and not _needs_codex_review(report):
         say("Agents get the changes in their next session.")
     elif report["changes"]:
