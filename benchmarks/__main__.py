@@ -2,8 +2,18 @@
 
     python -m benchmarks --data FOLDER --repositories CLONE… [--only NAME…] [--list]
 
-docs/benchmarks/README.md says what FOLDER holds. A benchmark that lacks its input is named and
-skipped. Each also runs alone, with options of its own: python -m benchmarks.NAME --help
+A benchmark that lacks its input is named and skipped. Each also runs alone, with options of its
+own: python -m benchmarks.NAME --help. Clones are only read. FOLDER holds:
+
+    cochange     a .jsonl.gz history for each project, as histories.py describes
+    corrections  prompts.json and mirrors/, as corrections.py describes
+    nodes        chatter.txt, and a .json case for each project; make_node_cases.py makes one
+    recall       a .json for each conversation: `sessions` of id, date and turns (speaker, text),
+                 and `queries` of query and truth (ids of sessions)
+    scanners     checkouts of other secret scanners, as masking.py describes
+    why          an OWNER__NAME.json for each repository, as reasons.py describes
+
+Samples are hosts' config files and nodes, in the PLACES of install_round_trip.py.
 """
 
 import argparse

@@ -59,3 +59,25 @@ def test_links_lead_somewhere(page):
 def test_every_page_is_linked_to():
     linked = {(p.parent / link.partition("#")[0]).resolve() for p in PAGES for link in links(p)}
     assert {page.resolve() for page in PAGES[1:]} - linked == set()
+
+
+def spelled_commands(page):
+    """The words of each `kg …` in a page's code, inline or in a block."""
+    texts = [token.content for token in tokens(page) if token.type == "fence"]
+    for token in tokens(page):
+        texts += [child.content for child in token.children or () if child.type == "code_inline"]
+    found = re.findall(r"(?:^|^\$ |\| )kg ([a-z][^#|\n]*)", "\n".join(texts), re.MULTILINE)
+    return [re.sub(r"'[^']*'", "TEXT", line).split() for line in found]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_the_commands_and_options_that_a_page_names_exist(page):
+    context = click.Context(cli)
+    for name, *words in spelled_commands(page):
+        command = cli.get_command(context, name)
+        assert command, name
+        if isinstance(command, click.Group) and words:
+            # `kg sessions ID` is short for `kg sessions show ID`.
+            command = command.get_command(context, words[0]) or command.commands["show"]
+        known = {flag for p in command.get_params(context) for flag in p.opts + p.secondary_opts}
+        assert {word for word in words if word.startswith("--")} <= known, (name, words)

@@ -1,7 +1,7 @@
 """Reading what is kept of old events: their bursts, and their outcomes. It cannot be rebuilt.
 
 An outcome is an event by which rules are judged: anything but a read, less the edits of sessions
-that were given nothing. docs/events.md has the format.
+that were given nothing. docs/formats.md has the format.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What is recorded of a session. docs/sessions.md describes the keys."""
+"""What is recorded of a session. docs/formats.md describes the keys."""
 
 from typing import TypedDict
 
