@@ -50,6 +50,13 @@ API_KEY_PROD=«HEX»
 - name: DB_PASSWORD⏎  value: «PW»
 define('DB_PASSWORD', '«PW»');
 password: str = "«PW»"
+password: Optional[str] = "«WORD»"
+var password string = "«WORD»"
+char password[] = "«WORD»";
+password = b'«WORD»'
+password = SecretStr("«WORD»")
+password <- "«WORD»"
+DB_PASS_2=«WORD»
 password=«PW»,;&(«PW»!
 password: $«PW»#«PW»
 password: "a\\"«PW»"

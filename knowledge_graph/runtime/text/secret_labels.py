@@ -37,16 +37,20 @@ _INNOCENT_ENDS = (
 )
 _ABOUT_A_SECRET = ("id", "hash", "digest", "sha", "name", "file", "path", "url", "arn", "type")
 
+# A type between a name and its `=`, and what a language puts before a string's quotation mark.
+_DECLARED = r"(?:: ?&?(?:Optional\[)?[sS]tr(?:ing)?\]?\??| string|\[\d{0,4}+\])(?= =)"
+_OPENING = r"""(?:[bruLN@]|SecretStr\(|""|'')(?=["'])"""
 _JOINT = (
     r"""(?P<pair>["']?,?\s{1,24}+["']?[vV]alue["']?[=:] ?)"""
-    r"""|(?P<set>(?:\\?["'`])?\]?(?:: ?&?[sS]tr(?:ing)?(?= =))?"""
-    r"[ \t]{0,24}+(?:[:?]=|=>|=(?!=)|:(?!:))[ \t]{0,24}+)"
+    rf"""|(?P<set>(?:\\?["'`])?\]?(?:{_DECLARED})?"""
+    r"[ \t]{0,24}+(?:[:?]=|=>|<-(?= )|=(?!=)|:(?!:))[ \t]{0,24}+"
+    rf"(?:{_OPENING})?)"
     r"""|(?P<compared> ?[!=]==? ?(?=["']))"""
     r"|(?P<tag>>(?=[^<\n]{1,200}+</))"
     r"""|(?P<call>(?:["'], ?|\()(?=["']))"""
     r"|(?P<space>[ \t]{1,8}+(?P<verb>is:? )?)"
 )
-_JOINT_STARTS = tuple("\"'`\\,]:?=!>(")  # or white space
+_JOINT_STARTS = tuple("\"'`\\,[]:?=!>(")  # or white space
 _QUOTED = r"""(\\?["'`])((?:(?!\1)(?:\\.|[^\n]))++)"""
 # A password may hold any punctuation, but the next parameter is not part of it.
 _BARE = r"""()((?:[^\s"'`;&,\\]|[;&,](?![\w.-]{1,32}+=)|\\(?![nrt"']))++)"""
@@ -80,7 +84,7 @@ def _names(lowered: str) -> list[tuple[int, int]]:
 
 def _label(name: str) -> str:
     """What `name` says of its value; empty if nothing."""
-    words = name.lower().replace("-", " ").replace("_", " ").split()
+    words = name.lower().rstrip("0123456789").replace("-", " ").replace("_", " ").split()
     joined = "".join(words)
     if joined.endswith(_INNOCENT_ENDS) or name == "PASS":  # as test runners print it
         return ""

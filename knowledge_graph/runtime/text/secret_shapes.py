@@ -23,7 +23,11 @@ _FORMATS: tuple[Form, ...] = (
         r"-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----"
         r"(?P<secret>(?:[^-]|-(?!----))++)(?:-----END [A-Z0-9 ]{1,44}-----)?",
     ),
-    ("AWS key", ("akia", "asia"), _START + r"(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})(?![A-Z0-9])"),
+    (
+        "AWS key",
+        ("akia", "asia", "abia", "acca"),
+        _START + r"(?P<secret>(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})(?![A-Z0-9])",
+    ),
     (
         "access token",
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "hf_"),
@@ -53,7 +57,11 @@ _FORMATS: tuple[Form, ...] = (
         r"|office\.com/webhook(?:b2)?)/(?P<secret>[\w/@-]{20,}+)",
     ),
     ("access token", (":aa",), r"(?<!\d)\d{8,10}:(?P<secret>AA[\w-]{30,}+)"),  # Telegram
-    ("API key", ("-us1", "-us2"), _START + r"(?P<secret>[0-9a-f]{32}-us\d\d?)\b"),  # Mailchimp
+    (
+        "API key",
+        tuple(f"-us{digit}" for digit in range(1, 10)),
+        _START + r"(?P<secret>[0-9a-f]{32}-us\d\d?)\b",
+    ),  # Mailchimp
     (
         "password hash",
         ("$2a$", "$2b$", "$2y$", "$apr1$", "$1$", "$5$", "$6$", "$y$", "$argon2"),
@@ -69,7 +77,7 @@ _PREFIXES = (
     *("PMAK-", "NRAK-", "pul-", "rubygems_", "sntrys_", "sntryu_", "sbp_", "sb_secret_"),
     *("pscale_", "tskey-", "gsk_", "xai-", "pplx-", "r8_", "ATATT", "ATBB", "AKCp", "GOCSPX-"),
     *("AGE-SECRET-KEY-", "ops_eyJ", "figd_", "nfp_", "ntn_", "fo1_", "fm2_", "LTAI", "dt0c01."),
-    *("key-", "shpua_", "glft-", "gloas-", "glagent-", "glsoat-", "lin_oauth_"),
+    *("key-", "shpua_", "glft-", "glimt-", "gloas-", "glagent-", "glsoat-", "lin_oauth_"),
     *("nvapi-", "pcsk_", "lsv2_", "vcp_", "rnd_"),
 )
 
