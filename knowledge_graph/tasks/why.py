@@ -30,7 +30,7 @@ from knowledge_graph.runtime import events, git
 from knowledge_graph.runtime.guard.checks import has_check
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
-from knowledge_graph.runtime.text import masking
+from knowledge_graph.runtime.text import quoting
 
 
 class UnknownEntryError(UserError):
@@ -194,5 +194,5 @@ def _commit(code: codebase.Codebase, name: str) -> Commit:
     if not (checks.short_hash(code.project, name) and code.has_commit(name)):
         return {"commit": name, "state": "unverifiable"}
     shown = git.ask(code.project.root, "log", "-1", "--format=%ct %s", name, "--")
-    seconds, _, subject = masking.mask(printable(shown)).partition(" ")
+    seconds, _, subject = quoting.inert(printable(shown)).partition(" ")
     return {"commit": name, "state": "verified", "subject": subject, "time": int(seconds or 0)}

@@ -11,7 +11,7 @@ from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle.entry_messages import headline, place
 from knowledge_graph.packs import layout
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.runtime.text import tokens
+from knowledge_graph.runtime.text import quoting, tokens
 from knowledge_graph.tasks import why
 from knowledge_graph.tasks.code_reasons import answers, wording
 from knowledge_graph.tasks.code_reasons.reports import Report as CodeReport
@@ -88,7 +88,8 @@ def _freshness(found: FreshnessJson) -> list[tuple[str, str]]:
 def _commit(commit: why.Commit) -> str:
     if commit["state"] != "verified":
         return f"{commit['commit']} unverifiable: this clone lacks the commit"
-    return f"{commit['commit']} {day(commit['time'])} {commit['subject']}"
+    subject = quoting.inline(commit["subject"], "commit text")
+    return f"{commit['commit']} {day(commit['time'])} {subject}"
 
 
 def _step(step: why.StepJson, text: str) -> str:
