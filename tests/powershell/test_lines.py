@@ -88,6 +88,7 @@ def test_reads_are_seen(line, paths):
     [
         (PUSH, r'& "C:\Program Files\Git\cmd\Git.EXE" push origin --force'),
         (PUSH, "$env:CI = '1'; $out = git push `\r\n --force 2>&1 | Out-String"),
+        (PUSH, "$out = & 'git' push --force"),
         (PUSH, "try { if ($?) { git push --force } } catch { exit 1 }"),
         (PUSH, "Start-Process git -ArgumentList 'push', '--force' -Wait"),
         (PUSH, "cmd /c 'git push --force'"),

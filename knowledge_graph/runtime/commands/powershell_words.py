@@ -32,6 +32,9 @@ class Statement:
         self.is_call = False  # It opens with `&`, so even a quoted text names a program.
         self.end = ""
 
+    def awaits_program(self) -> bool:
+        return not self.words or self.words[-1].text.lower() in ("=", "return")
+
 
 def split(line: str) -> list[Statement]:
     """Malformed text gives what could be read, never an error."""
@@ -56,7 +59,7 @@ class _Reader:
                 self.at += 1
             elif self._skip_comment() or self._take("`\n", "`\r\n"):
                 continue
-            elif not statement.words and self._take("&"):
+            elif statement.awaits_program() and self._take("&"):
                 statement.is_call = True
             elif separator := self._take(*_SEPARATORS):
                 if statement.words:
