@@ -9,7 +9,7 @@ export const load = ({ offset }) => Promise.all([get("sessions", { offset }), ge
 
 export function render([found, { handoffs }]) {
   const none = found.reading
-    ? "None yet. Sessions of Claude Code, Codex, Cursor and OpenCode in this project appear here."
+    ? "None yet. Your agents’ sessions in this project appear here."
     : "Reading transcripts is switched off. `kg sessions on` switches it on.";
   return page("Sessions", "What agents did here, and where they stopped. This stays on your machine.", notices(found.problems),
     h(".columns",
