@@ -9,14 +9,14 @@ from knowledge_graph.runtime.text import masking
 from tests.hooks.support import bash
 
 # Only the scanner knows that this is a key: to our own patterns it is a word and a hash.
-KEY = random.Random(0).randbytes(16).hex() + "-us12"
-TEXT = f"Send with mailchimp = {KEY}"
+KEY = random.Random(0).randbytes(16).hex()
+TEXT = f"Send with datadog = {KEY}"
 
 
 def test_the_scanner_finds_what_masking_does_not():
     assert masking.mask(TEXT) == TEXT
-    assert "mailchimp" in secret_scanner.find_secret(TEXT)
-    assert secret_scanner.mask(f"é {TEXT}") == "é Send with mailchimp = [masked]"
+    assert "datadog" in secret_scanner.find_secret(TEXT)
+    assert secret_scanner.mask(f"é {TEXT}") == "é Send with datadog = [masked]"
 
 
 def test_it_is_in_no_rule_or_note(project):
@@ -36,7 +36,7 @@ def test_one_typed_into_a_note_is_neither_exported_nor_passed_by_lint(project, t
     assert "secret" in project.run("lint", status=1).output
 
 
-@pytest.mark.parametrize("setting", ["Uid=sa;Pwd={};", "mailchimp = {}"])
+@pytest.mark.parametrize("setting", ["Uid=sa;Pwd={};", "datadog = {}"])
 def test_a_secret_in_a_recurring_error_reaches_no_candidate(project, setting):
     project.commit("Start", {"db/load.py": ""})
     for session in "abcd":
