@@ -6,7 +6,7 @@ usage: python3 install.py [PROJECT] [--init] [--dry-run] [--local] [--host NAME]
   --init     also write first rules, where the history gives strong evidence
   --dry-run  show what would change, and change nothing
   --local    change no tracked file
-  --host     claude, codex, cursor or opencode; repeat it for several
+  --host     claude, codex, copilot, cursor, gemini, opencode or qwen; repeat it for several
   --semantic also install the libraries for search by meaning
 
 It needs Python 3.11 or later and nothing else. Other options are passed on to `kg install`.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from knowledge_graph.runtime import jsonio
+from knowledge_graph.runtime import hosts, jsonio
 from knowledge_graph.runtime.project import Project, find_project
 
 from .context import Context
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .facts import Facts
 
 # Each has an adapter module of its name. The first is the default.
-HOSTS = ("claude", "codex")
+HOSTS = tuple(hosts.HOSTS)
 # Damage, and tables that are not the ones this release expects.
 _INDEX_FAULTS = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
@@ -47,6 +47,8 @@ def respond(argv: list[str], stdin: bytes) -> str:
         if facts.moment:
             context = Context(project, facts)
             _module(f"on_{facts.moment}").handle(context)
+            if facts.host.unheard:
+                _module("unheard").pass_on(context)
     except Exception as error:
         _record(project, f"{context.facts.moment} hook" if context else "hook input", error)
     return context.reply() if context else ""
@@ -56,7 +58,10 @@ def _facts(argv: list[str], stdin: bytes) -> Facts:
     payload = jsonio.loads(stdin.decode("utf-8", "replace"))
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object")
-    facts: Facts = _module(next((a for a in argv if a in HOSTS), HOSTS[0])).Facts(payload)
+    host = next((word for word in argv if word in HOSTS), HOSTS[0])
+    if argv[1:]:  # Copilot's payloads do not name their event, so its commands do.
+        payload.setdefault("hook_event_name", argv[-1])
+    facts: Facts = _module(host).Facts(payload)
     return facts
 
 

@@ -16,7 +16,7 @@ _MOST_FINDINGS = 2
 
 def check(context: Context, written: list[tuple[Project, str]], since: float) -> Changes:
     """Returns what changed. That is the files `written`, and any saved after `since` if given."""
-    if context.facts.command or since:
+    if context.facts.command or since or context.facts.hides_edits:
         from . import shell_edits
 
         changes = shell_edits.find(context.project, written, since)

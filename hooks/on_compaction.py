@@ -13,9 +13,10 @@ _GUIDANCE = (
 
 
 def handle(context: Context) -> None:
-    if context.facts.guides_compactor:
+    if context.facts.host.guides_compactor:
         context.say(_GUIDANCE)
-    if context.facts.agent:
-        context.seen.clear()  # No session starts after a subagent's compaction.
+    # Where no session starts afterwards, rules come again with the next touch of their module.
+    if context.facts.agent or not context.facts.host.starts_after_compaction:
+        context.seen.clear()
     brief.save_snapshot(context.project, context.facts.session)
     on_session_end.handle(context)

@@ -7,7 +7,11 @@ from .context import Context
 
 
 def handle(context: Context) -> None:
-    facts = context.facts
-    handing.save_from_hook(context.project, facts.session, facts.transcript, facts.last_reply)
+    leave_handoff(context)
     if autosync.is_on():  # The next session may be on another machine.
         background.start(context.project, rest=0)
+
+
+def leave_handoff(context: Context) -> None:
+    facts = context.facts
+    handing.save_from_hook(context.project, facts.session, facts.transcript, facts.last_reply)

@@ -28,6 +28,10 @@ def handle(context: Context) -> None:
 
         context.tally.add(_CHECKED)
         forgetting.notify(context)
+    if not (context.facts.host.reports_end or context.refusals):
+        from . import on_session_end
+
+        on_session_end.leave_handoff(context)
     refresh_after(context, settings.current(context.project)["refresh_threshold"])
 
 

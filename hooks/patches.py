@@ -1,8 +1,6 @@
-"""Codex's patch format: many files in one text, each under a `*** Verb File: path` line."""
+"""The format of `apply_patch`: many files in one text, each under a `*** Verb File: path` line."""
 
 from knowledge_graph.runtime import events
-
-from .facts import Edit
 
 _KINDS = {
     "*** Add File": events.CREATED,
@@ -18,8 +16,8 @@ def touches(patch: str) -> list[tuple[str, str]]:
     return [(_KINDS[verb], path.strip()) for verb, _, path in heads if verb in _KINDS]
 
 
-def edits(patch: str) -> list[Edit]:
-    """One for each file. Its hunks are joined, with their context on both sides."""
+def changes(patch: str) -> list[tuple[str, str, str]]:
+    """Each file's path, old text and new text. Its hunks are joined, with their context."""
     files: list[tuple[str, list[str]]] = []
     for line in patch.split("\n"):
         verb, _, path = line.partition(": ")
@@ -29,7 +27,7 @@ def edits(patch: str) -> list[Edit]:
             files.append((path.strip(), []))
         elif files:
             files[-1][1].append(line)
-    return [Edit(path, _side(lines, "-"), _side(lines, "+")) for path, lines in files if lines]
+    return [(path, _side(lines, "-"), _side(lines, "+")) for path, lines in files if lines]
 
 
 def _side(lines: list[str], sign: str) -> str:

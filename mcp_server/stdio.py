@@ -4,6 +4,8 @@ They are to a line that is no JSON object, and to requests that are under way wh
 """
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
 
 import anyio
@@ -23,6 +25,7 @@ from pydantic import ValidationError
 _NOT_JSON = ErrorData(code=PARSE_ERROR, message="Parse error: send one JSON message a line.")
 _NO_OBJECT = ErrorData(code=INVALID_REQUEST, message="Invalid request: send one object a line.")
 _LAST_ANSWERS_SECONDS = 10
+_QUEUED_SECONDS = 0.05
 
 
 class _Unanswered:
@@ -65,7 +68,7 @@ class Server(MCPServer):
 
 async def _screen(incoming: Any, onward: Any, outgoing: Any, unanswered: _Unanswered) -> None:
     async with incoming, onward:
-        async for item in incoming:
+        async for item in _without_abandoned_probe(incoming):
             if isinstance(item, ValidationError) and (error := _unanswered_error(item)):
                 reply = JSONRPCError(jsonrpc="2.0", id=None, error=error)
                 await outgoing.send(SessionMessage(reply))
@@ -73,6 +76,28 @@ async def _screen(incoming: Any, onward: Any, outgoing: Any, unanswered: _Unansw
                 unanswered.received(getattr(item, "message", None))
                 await onward.send(item)
         await unanswered.wait()
+
+
+async def _without_abandoned_probe(incoming: Any) -> AsyncIterator[Any]:
+    """Copilot CLI gives a slow start up on `server/discover`, and sends `initialize` after it.
+
+    The SDK would take the first as the choice of protocol, and then refuse the second.
+    """
+    opening: list[Any] = []
+    with suppress(anyio.EndOfStream):
+        opening.append(await incoming.receive())
+        if _method(opening[0]) == "server/discover":
+            with anyio.move_on_after(_QUEUED_SECONDS):
+                while _method(opening[-1]) != "initialize":
+                    opening.append(await incoming.receive())
+    for item in opening[-1:] if opening and _method(opening[-1]) == "initialize" else opening:
+        yield item
+    async for item in incoming:
+        yield item
+
+
+def _method(item: object) -> str:
+    return getattr(getattr(item, "message", None), "method", "")
 
 
 async def _send(replies: Any, outgoing: Any, unanswered: _Unanswered) -> None:

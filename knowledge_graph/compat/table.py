@@ -29,6 +29,7 @@ MOVED = {
     "eventlog.tidying": "tasks.expired_data",
     "files": "core.files",
     "guard.enforcement": "compat.enforcement",
+    "hooks.patches:edits": "compat.patch_edits:edits",
     "freshness.states:report": "compat.entry_reports:freshness",
     "freshness.upkeep": "lifecycle.anchor_upkeep",
     "graph.expansion": "search.expansion",

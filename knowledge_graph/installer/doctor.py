@@ -23,6 +23,7 @@ from knowledge_graph.installer import (
     requirements,
     rewriting,
     setups,
+    trust,
     wiring,
 )
 from knowledge_graph.lint.run import misencoded
@@ -48,10 +49,10 @@ class Check:
 
 
 def examine(project: Project) -> list[Check]:
-    parts = (_requirements, _configuration, _wiring, _claude_switches, _codex_trust, _running)
+    parts = (_requirements, _configuration, _wiring, _claude_switches, _codex_trust, _trust)
     parts_of_data = (_local_data, _newer_files, _encodings, _history, _last_fault)
     found: list[Check] = []
-    for part in (*parts, *parts_of_data):
+    for part in (*parts, _running, *parts_of_data):
         try:
             found += part(project)
         except formats.NewerFormatError as error:
@@ -124,6 +125,13 @@ def _codex_trust(project: Project) -> Iterator[Check]:
         yield Check("codex", "ok", "the project is trusted and our hooks were reviewed")
 
 
+def _trust(project: Project) -> Iterator[Check]:
+    """Only notes, as for Codex."""
+    for host in setups.chosen(project).hosts:
+        for step in trust.steps(project, host):
+            yield Check(host, "note" if step.remedy else "ok", step.detail, step.remedy)
+
+
 def _claude_switches(project: Project) -> Iterator[Check]:
     """Settings with which Claude Code skips us without a word. The nearest file decides."""
     if "claude" not in setups.chosen(project).hosts:
@@ -177,7 +185,7 @@ def _launcher_is_ours(project: Project) -> bool:
 
 
 def _probed(project: Project) -> Iterator[Check]:
-    for host in sorted({"claude", "codex"}.intersection(setups.chosen(project).hosts)):
+    for host in setups.chosen(project).hosts:
         try:
             probes.fire_hook(project, host)
             yield Check("hook", "ok", f"{host}: a test event was answered")

@@ -67,6 +67,45 @@ class Hooks:
         remove_handlers(document, _runs_our_hook)
 
 
+@dataclass(frozen=True)
+class FlatHooks:
+    """Copilot's and Cursor's form: a version, and handlers that hold their own matcher."""
+
+    wanted: Sequence[Hook]
+
+    def add(self, document: Document) -> None:
+        if not document.get(()):
+            document.set(("version",), 1)
+        kept = []
+        for hook in self.wanted:
+            handler = ({"matcher": hook.matcher} if hook.matcher else {}) | dict(hook.handler)
+            if not (keys := self._ours(document).get(hook.event)):
+                document.append(("hooks", hook.event), handler)
+            else:
+                document.set(keys[0], handler)
+            kept.append(hook.event)
+        self._remove(document, kept)
+
+    def remove(self, document: Document) -> None:
+        if self._ours(document):
+            self._remove(document, [])
+            if document.get(()) == {"version": 1}:
+                document.remove(("version",))
+
+    def _remove(self, document: Document, kept: list[str]) -> None:
+        for event, found in self._ours(document).items():
+            for keys in reversed(found[event in kept :]):
+                document.remove(keys)
+
+    def _ours(self, document: Document) -> dict[str, list[Keys]]:
+        found: dict[str, list[Keys]] = {}
+        for event, handlers in (document.get(("hooks",), dict) or {}).items():
+            for position, handler in _objects(handlers):
+                if _runs_our_hook(str(handler.get("command") or handler.get("bash"))):
+                    found.setdefault(event, []).append(("hooks", event, position))
+        return found
+
+
 def our_handlers(document: Document) -> dict[Place, list[Keys]]:
     return _handlers(document, _runs_our_hook)
 
@@ -135,3 +174,26 @@ class Names:
         for name in self.names:
             if name in (listed := document.get(self.keys, list) or []):
                 document.remove((*self.keys, listed.index(name)))
+
+
+@dataclass(frozen=True)
+class Default:
+    """A setting that is the user's if they have it. It goes before our other entries do.
+
+    `ours` are the values that we give it, and `value` the one for this project, if any.
+    """
+
+    keys: Keys
+    value: object
+    ours: Sequence[object]
+
+    def add(self, document: Document) -> None:
+        if self.value and (document.get(self.keys) is None or self._is_ours(document)):
+            document.set(self.keys, self.value)
+
+    def remove(self, document: Document) -> None:
+        if self._is_ours(document):
+            document.remove(self.keys)
+
+    def _is_ours(self, document: Document) -> bool:
+        return LAUNCHER in document.text and document.get(self.keys) in self.ours

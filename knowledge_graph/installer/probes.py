@@ -20,7 +20,7 @@ _SECONDS = 30
 def fire_hook(project: Project, host: str) -> None:
     """The dispatcher knows this session: it answers, and logs nothing."""
     payload = {"hook_event_name": "PostToolUse", "session_id": "kg-doctor", "cwd": project.root}
-    shell = wiring.shell_command(wiring.handler(host)["command"])
+    shell = wiring.shell_command(wiring.hook_script(host))
     try:
         done = subprocess.run(
             [shell["command"], *shell["args"]],

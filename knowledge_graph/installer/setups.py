@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.installer import codex_trust, local, originals, rewriting, wiring
 from knowledge_graph.installer.wiring import HOSTS, Setup
+from knowledge_graph.runtime import hosts as descriptions
 from knowledge_graph.runtime.project import LAUNCHER, Project
 
 _DEFAULT_HOSTS = {"claude", "codex"}
-_SIGNS_OF_CODEX = (".codex", ".agents", "AGENTS.override.md")
-_SIGNS_OF_USE = {"cursor": (".cursor", ".cursorrules"), "opencode": (".opencode", *wiring.OPENCODE)}
 
 
 def chosen(project: Project, hosts: Iterable[str] = (), is_local: bool | None = None) -> Setup:
@@ -30,8 +29,7 @@ def to_offer(project: Project) -> list[str]:
     """The hosts to suggest at a first install that would otherwise wire Codex for nobody."""
     if _installed_hosts(project) or originals.load(project).hosts:
         return []
-    has_signs = any(os.path.exists(project.path(name)) for name in _SIGNS_OF_CODEX)
-    if has_signs or codex_trust.is_used() or shutil.which("codex"):
+    if "codex" in _hosts_in_use(project) or codex_trust.is_used() or shutil.which("codex"):
         return []
     return ["claude", *sorted(_hosts_in_use(project))]
 
@@ -42,17 +40,24 @@ def everything(project: Project) -> Setup:
 
 
 def _hosts_in_use(project: Project) -> set[str]:
-    names = set(os.listdir(project.root))
-    return {host for host, signs in _SIGNS_OF_USE.items() if names.intersection(signs)}
+    return {
+        name
+        for name, host in descriptions.HOSTS.items()
+        if any(os.path.exists(project.path(sign)) for sign in host.signs)
+    }
 
 
 def _installed_hosts(project: Project) -> set[str]:
-    return {
-        host
-        for host, targets in HOSTS.items()
-        for target in targets(project, Setup())
-        if not wiring.is_skill(target.path) and names_launcher(project, target.path)
-    }
+    """Known by files of their own. The servers' file that two of them read counts for one."""
+    shared = descriptions.Claude.server_file
+    found = set()
+    for host, targets in HOSTS.items():
+        own = [each.path for each in targets(project, Setup()) if not wiring.is_skill(each.path)]
+        if any(names_launcher(project, path) for path in own if path != shared):
+            found.add(host)
+    if "copilot" not in found and names_launcher(project, shared):
+        found.add("claude")
+    return found
 
 
 def names_launcher(project: Project, path: str) -> bool:

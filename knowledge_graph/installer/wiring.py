@@ -15,22 +15,31 @@ from knowledge_graph.core import tree
 from knowledge_graph.core.files import TextFile
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import generated, nodes
-from knowledge_graph.installer.json_merge import Hook, Hooks, JsonMerge, Names, Server
+from knowledge_graph.installer.json_merge import (
+    Default,
+    Entries,
+    FlatHooks,
+    Hook,
+    Hooks,
+    JsonMerge,
+    Names,
+    Server,
+)
 from knowledge_graph.installer.text_merge import Block, WholeFile, Withheld
 from knowledge_graph.installer.toml_merge import TomlMerge
-from knowledge_graph.runtime import git, localfiles
+from knowledge_graph.runtime import git, hosts, localfiles
 from knowledge_graph.runtime.knowledge.rules import GUIDE_BEGIN, GUIDE_END, INDEX_PATH
 from knowledge_graph.runtime.project import DATA_FOLDER, LAUNCHER, Project, lineage
 
 SERVER = "knowledge-graph"
 SKILL_FOLDER = ".claude/skills/knowledge-graph"
 CODEX_SKILL_FOLDER = ".agents/skills/knowledge-graph"
-SETTINGS = ".claude/settings.json"
-LOCAL_SETTINGS = ".claude/settings.local.json"
-CODEX_HOOKS = ".codex/hooks.json"
-OPENCODE = ("opencode.json", "opencode.jsonc")
+SETTINGS, LOCAL_SETTINGS = hosts.Claude.hook_files
+CODEX_HOOKS = hosts.Codex.hook_files[0]
+OPENCODE = (hosts.OpenCode.server_file, f"{hosts.OpenCode.server_file}c")
 
 _BEGIN, _END = "# knowledge-graph begin", "# knowledge-graph end"
+_HOOK_SECONDS = 5
 
 
 class Merge(Protocol):
@@ -81,9 +90,40 @@ def handler(host: str) -> dict[str, str]:
     return {"type": "command", **commands}
 
 
+def hook_script(host: str) -> str:
+    """What a POSIX shell runs for one of the host's hooks."""
+    if "handler" not in _wiring().get(host, {}):  # A plugin starts the launcher.
+        return f"sh {LAUNCHER} hook {host}"
+    commands = handler(host)
+    return commands.get("command") or commands["bash"]
+
+
 def hooks(host: str, command: dict[str, str], enforcing: bool = False) -> list[Hook]:
     """`enforcing` no longer has an effect."""
-    return [_hook(command, **row) for row in _wiring()[host]["hooks"]]
+    described = hosts.HOSTS[host]
+    found = []
+    for event, step in described.events.items():
+        entry = {key: text.replace("EVENT", event) for key, text in command.items()}
+        limits = _limits(described, step)
+        for matcher in _matchers(described, step):
+            found.append(Hook(event, matcher, entry | limits))
+    return found
+
+
+def _matchers(host: type[hosts.Host], step: str) -> list[str]:
+    if step == hosts.COMPACT:
+        return [host.compaction_matcher]
+    return [_tools(host, kinds) for kinds in host.watched.get(step, [()])]
+
+
+def _tools(host: type[hosts.Host], kinds: tuple[str, ...]) -> str:
+    return "|".join(name for name, kind in host.tools.items() if kind in kinds)
+
+
+def _limits(host: type[hosts.Host], step: str) -> dict[str, object]:
+    key, per_second = host.timeout
+    limit = {key: host.seconds.get(step, _HOOK_SECONDS) * per_second}
+    return {**limit, "async": True} if step in host.unawaited else {**limit}
 
 
 def shell_command(script: str) -> dict[str, Any]:
@@ -113,7 +153,7 @@ def _claude(project: Project, setup: Setup) -> list[Target]:
         Target(SETTINGS, JsonMerge([ours])),
         # Only these hooks load when the host starts in a subfolder; equal commands run once.
         Target(LOCAL_SETTINGS, JsonMerge([ours, *approvals]), tracked=False),
-        Target(".mcp.json", JsonMerge([Server(("mcpServers", SERVER), server_command())])),
+        Target(hosts.Claude.server_file, JsonMerge([_server()])),
     ]
 
 
@@ -122,34 +162,87 @@ def _codex(project: Project, setup: Setup) -> list[Target]:
     fields = server_command() | wiring["server"]
     defaults = dict(wiring["defaults"])
     if _has_claude_md_alone(project):
-        defaults["project_doc_fallback_filenames"] = ["CLAUDE.md"]
+        defaults[hosts.Codex.guides_key] = ["CLAUDE.md"]
     return [
-        *_skill(CODEX_SKILL_FOLDER, _for_codex),
-        Target(".codex/config.toml", TomlMerge(("mcp_servers", SERVER), fields, defaults)),
+        *_common_skill(),
+        Target(hosts.Codex.server_file, TomlMerge(("mcp_servers", SERVER), fields, defaults)),
         Target(CODEX_HOOKS, JsonMerge([Hooks(hooks("codex", handler("codex")))])),
+    ]
+
+
+def _copilot(project: Project, setup: Setup) -> list[Target]:
+    ours = FlatHooks(hooks("copilot", handler("copilot")))
+    return [
+        *_common_skill(),
+        Target(hosts.Copilot.hook_files[0], JsonMerge([ours])),
+        Target(hosts.Copilot.server_file, JsonMerge([_server()])),
     ]
 
 
 def _cursor(project: Project, setup: Setup) -> list[Target]:
     # Cursor may start a server in any folder.
-    server = Server(
-        ("mcpServers", SERVER), through_git(_server_script(), "-C", "${workspaceFolder}")
-    )
-    return [Target(".cursor/mcp.json", JsonMerge([server], allows_comments=True))]
+    server = _server(through_git(_server_script(), "-C", "${workspaceFolder}"))
+    ours = FlatHooks(hooks("cursor", handler("cursor")))
+    return [
+        *_common_skill(),
+        Target(hosts.Cursor.hook_files[0], JsonMerge([ours], allows_comments=True)),
+        Target(hosts.Cursor.server_file, JsonMerge([server], allows_comments=True)),
+    ]
+
+
+def _gemini(project: Project, setup: Setup) -> list[Target]:
+    return _in_one_file(project, hosts.Gemini)
+
+
+def _qwen(project: Project, setup: Setup) -> list[Target]:
+    return _in_one_file(project, hosts.Qwen)
+
+
+def _in_one_file(project: Project, host: type[hosts.Host]) -> list[Target]:
+    entries: list[Entries] = [
+        _guide_names(project, host),
+        Hooks(hooks(host.name, handler(host.name))),
+        _server(server_command() | _wiring()[host.name].get("server", {})),
+    ]
+    merge = JsonMerge(entries, allows_comments=True)
+    return [*_common_skill(), Target(host.server_file, merge)]
+
+
+def _guide_names(project: Project, host: type[hosts.Host]) -> Default:
+    """A host with no guide of its own here is pointed to the one that the other hosts load."""
+    own = host.guides[0]
+    usual, wider = [own, "AGENTS.md"], [own, "AGENTS.md", "CLAUDE.md"]
+    wanted = wider if _has_claude_md_alone(project) else usual
+    is_needed = wanted != list(host.guides) and not os.path.exists(project.path(own))
+    return Default(("context", host.guides_key), wanted if is_needed else None, [usual, wider])
 
 
 def _opencode(project: Project, setup: Setup) -> list[Target]:
-    command = server_command()
+    host, command = hosts.OpenCode, server_command()
     fields = {"type": "local", "command": [command["command"], *command["args"]]}
     name = next((name for name in OPENCODE if os.path.exists(project.path(name))), OPENCODE[0])
-    return [Target(name, JsonMerge([Server(("mcp", SERVER), fields)], allows_comments=True))]
+    plugin = _bundled("templates/opencode-plugin.js")
+    plugin = plugin.replace("CHANGING_TOOLS", _matchers(host, hosts.BEFORE)[0])
+    plugin = plugin.replace("WATCHED_TOOLS", _matchers(host, hosts.AFTER)[0])
+    return [
+        *_common_skill(),
+        Target(host.hook_files[0], WholeFile(plugin, LAUNCHER)),
+        Target(name, JsonMerge([Server(("mcp", SERVER), fields)], allows_comments=True)),
+    ]
+
+
+def _server(fields: dict[str, Any] | None = None) -> Server:
+    return Server(("mcpServers", SERVER), fields or server_command())
 
 
 HOSTS: dict[str, Callable[[Project, Setup], list[Target]]] = {
     "claude": _claude,
     "codex": _codex,
+    "copilot": _copilot,
     "cursor": _cursor,
+    "gemini": _gemini,
     "opencode": _opencode,
+    "qwen": _qwen,
 }
 
 
@@ -224,18 +317,19 @@ def _skill(folder: str, adapt: Callable[[str], str] = str) -> list[Target]:
     return found
 
 
-def _for_codex(skill: str) -> str:
-    """Codex fills in no variables, and its sandbox may keep a command from writing."""
+def _common_skill() -> list[Target]:
+    """The one that every host but Claude Code loads."""
+    return _skill(CODEX_SKILL_FOLDER, _without_variables)
+
+
+def _without_variables(skill: str) -> str:
+    """Those hosts fill in none, and a sandbox may keep a command from writing."""
     front, body = frontmatter.split_as_hosts(skill)
     kept = [line for line in front.splitlines() if line.startswith(("name:", "description:"))]
     body = body.replace("$ARGUMENTS", "what the user asked of this skill.")
     body = body.replace("${CLAUDE_SKILL_DIR}/scripts", f"<root>/{SKILL_FOLDER}/scripts")
     body = body.replace("${CLAUDE_SKILL_DIR}", f"<root>/{CODEX_SKILL_FOLDER}")
     return "\n".join(["---", *kept, "---", "", _bundled("templates/codex-skill.md")]) + body
-
-
-def _hook(command: dict[str, str], event: str, matcher: str = "", **options: object) -> Hook:
-    return Hook(event, matcher, command | options)
 
 
 def _server_script() -> str:

@@ -45,7 +45,7 @@ def test_a_patch_writes_each_of_its_files(project):
         ("w:new", "api/renamed.py"),
         ("w:edit", "api/legacy.py"),
     ]
-    assert [(edit.path, edit.old, edit.new) for edit in patches.edits(PATCH)][:2] == [
+    assert patches.changes(PATCH)[:2] == [
         ("api/new: one.py", "", "z = 1\n"),
         ("api/renamed.py", "keep\nx = 1\n", "keep\n*** Add File: not/a/file.py\n"),
     ]

@@ -1,67 +1,35 @@
-"""Each way to touch a file, in each kind of context, under both real clients.
+"""Each way to touch a file, in each kind of context, under Claude Code and Codex.
 
-Every way has a module and a rule of its own, so one client run fills many cells. What is observed
-must equal the tables in docs/hosts.md.
+What is observed in every context must equal the table in docs/hosts.md.
 """
 
 import json
-from pathlib import Path
 
 import pytest
 
 from knowledge_graph.runtime import faults
 from tests.hooks.real import COMPACTING_TOKENS, run_claude, run_codex
+from tests.hosts import table, touches
+from tests.hosts.touches import COMMANDS, EDIT, MODULES, READ
 
-DOCS = Path(__file__).parents[2] / "docs/hosts.md"
-READ, EDIT = "read tool", "edit or patch"
-COMMANDS = {
-    "`cat`": "cat {module}/a.py",
-    "`sed -n`": "sed -n '1,20p' {module}/a.py",
-    "`rg` on a file": "rg -n value {module}/a.py",
-    "`rg` on a folder": "rg -n value {module}",
-    "`cd x && head`": "(cd {module} && head -n 3 a.py)",
-    "`sed -i`": "sed -i 's/value/value /' {module}/a.py",
-    "redirect": "echo '# more' >> {module}/a.py",
-}
-MODULES = {way: f"src/m{number}" for number, way in enumerate([READ, *COMMANDS, EDIT])}
-CONTEXTS = ("Main agent", "Subagent", "After compaction", "Worktree")
 SUMMARY = "<summary>Some files were touched.</summary>"
 
 
 @pytest.fixture
 def modules(project):
-    files = {"CLAUDE.md": "# Project\n", ".gitignore": ".claude/worktrees/\n"}
-    for module in MODULES.values():
-        files[f"{module}/CLAUDE.md"] = f"- {rule(module)}\n"
-        files[f"{module}/a.py"] = "value = 0\nstep0 = 0\nstep1 = 0\nstep2 = 0\n"
-    # In commits of their own, so that no module is given as another's companion.
-    for path, text in files.items():
-        project.commit("Add", {path: text})
+    project.commit("Start", {"CLAUDE.md": "# Project\n", ".gitignore": ".claude/worktrees/\n"})
+    touches.add_modules(project)
     project.run("install")
     project.commit("Install")
     project.run("refresh")
     return project
 
 
-def rule(module):
-    return f"Never block inside {module}."
-
-
-def cell(way, sent):
-    """Who gave the rule in one request: a hook, which cites its source, or the host."""
-    module = MODULES[way]
-    ours = sent.count(f"{rule(module)} [{module}/CLAUDE.md:1]")
-    assert ours <= 1, f"sent twice after {way}"
-    givers = ["hook"] * ours + ["host"] * (sent.count(rule(module)) > ours)
-    return " and ".join(givers) or "missed"
-
-
 def assert_published(host, ways, sent):
-    rows = [["Way", *CONTEXTS], ["---"] * 5]
-    rows += [[way, *(cell(way, text) for text in sent)] for way in ways]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    assert "missed" not in table, table
-    assert table in DOCS.read_text(encoding="utf-8").partition(f"### {host}\n")[2], table
+    """`sent` has a request of the main agent, a subagent, after compaction, and in a worktree."""
+    published = table.column(host)
+    observed = {way: [touches.giver(way, text) for text in sent] for way in ways}
+    assert observed == {way: [published[way]] * 4 for way in ways}
 
 
 def claude_touches(claude, root, step):
@@ -97,7 +65,7 @@ def test_claude_code(modules, claude, home):
     assert faults.last(modules.project) is None
     child, main = len(MODULES) + 1, 2 * len(MODULES) + 2
     last = [*(result.requests[i] for i in (main, child, -1)), in_worktree.requests[-1]]
-    assert_published("Claude Code", MODULES, list(map(claude.text_of, last)))
+    assert_published("claude", MODULES, list(map(claude.text_of, last)))
 
 
 def codex_touches(codex, model, step):
@@ -135,5 +103,5 @@ def test_codex(modules, codex, home, tmp_path, mode):
     child = [text for text in sent if "step0 = 1" in text][-1]
     assert SUMMARY in sent[-1] and SUMMARY not in sent[-4]
     assert_published(
-        "Codex", [*COMMANDS, EDIT], [sent[-4], child, sent[-1], in_worktree.model_text()]
+        "codex", [*COMMANDS, EDIT], [sent[-4], child, sent[-1], in_worktree.model_text()]
     )

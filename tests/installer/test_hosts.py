@@ -20,8 +20,11 @@ from tests.installer.support import (
 FILES = {
     "claude": SETTINGS,
     "codex": CODEX_CONFIG,
+    "copilot": ".github/hooks/knowledge-graph.json",
     "cursor": ".cursor/mcp.json",
+    "gemini": ".gemini/settings.json",
     "opencode": "opencode.json",
+    "qwen": ".qwen/settings.json",
 }
 CODEX_SKILL = ".agents/skills/knowledge-graph/SKILL.md"
 
@@ -59,7 +62,7 @@ def test_a_host_that_was_left_out_stays_out_and_can_be_added(project):
     project.run("install")
     assert wired(project) == ["claude", "codex"]
     project.run("install", "--host", "cursor", "--host", "opencode")
-    assert wired(project) == list(FILES)
+    assert wired(project) == ["claude", "codex", "cursor", "opencode"]
 
 
 def test_an_unknown_host_is_bad_usage(project):

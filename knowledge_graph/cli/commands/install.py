@@ -65,8 +65,8 @@ def _asked_for(project: Project) -> list[str]:
     metavar="NAME",
     multiple=True,
     callback=_hosts,
-    help="claude, codex, cursor or opencode; repeat it for several. The default is the first two, "
-    "and any whose config the project has.",
+    help="claude, codex, copilot, cursor, gemini, opencode or qwen; repeat it for several. "
+    "The default is the first two, and any whose config the project has.",
 )
 @click.option("--local/--shared", default=None, help="Whether to leave every tracked file alone.")
 @click.option(
