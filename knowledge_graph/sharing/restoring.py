@@ -18,7 +18,7 @@ from knowledge_graph.runtime import events
 from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import Project
 
-PARTS = ("events", "candidates", "handoffs", "personal", "project")
+PARTS = ("events", "candidates", "handoffs", "rules", "personal", "project")
 # Beside the parts: the files that the command which took the snapshot went on to change.
 OWN = "own"
 

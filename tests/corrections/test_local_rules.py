@@ -91,12 +91,13 @@ def test_one_that_came_with_a_clone_is_not_trusted(project, tmp_path):
     assert local_ids(project.clone(tmp_path / "clone")) == []
 
 
-def test_a_snapshot_brings_it_back_and_keeps_a_later_one(project):
+@pytest.mark.parametrize("only", [(), ("--only", "rules")])
+def test_a_snapshot_brings_it_back_and_keeps_a_later_one(project, only):
     rule = keep(project)
     project.run("snapshot", "create")
     project.run("withdraw", rule["id"])
     later = keep(project, "Write dates as ISO 8601")
-    project.run("snapshot", "restore", "latest")
+    project.run("snapshot", "restore", "latest", *only)
     assert set(local_ids(project)) == {rule["id"], later["id"]}
 
 

@@ -56,7 +56,7 @@ def command(
     all_projects: bool,
     semantic: bool | None,
 ) -> Report | Iterator[Report]:
-    """Search past sessions of Claude Code, Codex, Cursor and OpenCode.
+    """Search past sessions, whichever agent ran them.
 
     With - for TEXT, answers each line of standard input with a line of JSON.
 
