@@ -1,6 +1,6 @@
-"""What searching a whole repository costs: the first index, a question, a commit and a checkout.
+"""What searching a whole repository costs: the first index, and a question.
 
-Usage: python -m benchmarks.question_cost REPOSITORY [--away COMMITS]
+Usage: python -m benchmarks.question_cost REPOSITORY
 
 It works in a throw-away clone. The questions are made from subjects all through its history.
 """
@@ -27,7 +27,7 @@ def first_index(root: Path) -> None:
     )
 
 
-def later(root: Path, away: int) -> list[tuple[str, harness.Timing]]:
+def later(root: Path) -> list[tuple[str, harness.Timing]]:
     subjects = git.run(str(root), "log", "--no-merges", "--format=%s").splitlines()
     asked = cycle(subjects[:: max(1, len(subjects) // _ROUNDS)])
     times = harness.interleaved(
@@ -37,16 +37,6 @@ def later(root: Path, away: int) -> list[tuple[str, harness.Timing]]:
         },
         _ROUNDS,
     )
-
-    def refresh_after(*change: str) -> harness.Timing:
-        git.run(str(root), *change, timeout=600)
-        return harness.timed(lambda: _run(root, *harness.KG, "refresh"))
-
-    (root / "new.py").write_text("LIMIT = 3  # More than this and the server hangs up.\n", "utf-8")
-    git.run(str(root), "add", "new.py")
-    times["refresh after one commit"] = refresh_after("commit", "-qm", "Fix the limit")
-    times[f"refresh {away:,} commits back"] = refresh_after("checkout", "-q", f"HEAD~{away}")
-    times["refresh on returning"] = refresh_after("checkout", "-q", "-")
     return list(times.items())
 
 
@@ -57,12 +47,11 @@ def _run(root: Path, *command: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
-    parser.add_argument("--away", type=int, default=100, help="how far back the other branch is")
     options = parser.parse_args()
     with harness.throwaway_home() as scratch:
         root = harness.clone(options.repository, scratch / "project")
         first_index(root)
-        times = later(root, options.away)
+        times = later(root)
     start = times[0][1]
     rows = [(name, t.cpu, f"{t.cpu / start.cpu:.1f}") for name, t in times]
     harness.print_table(("", "CPU, s", "× kg --version"), rows)
