@@ -94,7 +94,7 @@ def _stamps(project: Project) -> dict[str, str]:
     # SQLite cannot store a name that is not valid Unicode.
     found = (*nodes.paths(project), *local_files.paths(project))
     paths = (path for path in found if printable(path) == path)
-    return {path: localfiles.stamp(project.path(path)) for path in paths}
+    return {path: localfiles.stamp(os.path.join(project.root, path)) for path in paths}
 
 
 def _pack_modules(project: Project, db: sqlite3.Connection) -> dict[str, str]:

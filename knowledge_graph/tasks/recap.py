@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import TypedDict
 
-from knowledge_graph.catalog import rule_index, rules_in_force
+from knowledge_graph.catalog import check_list, rule_index, rules_in_force
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries import attached_checks, past
@@ -54,9 +54,11 @@ class Report(TypedDict):
 
 def report(project: Project, days: int = WEEK) -> Report:
     since = time.time() - days * _DAY
-    with index.current(project, rule_index.PART) as db:
-        in_force = rules_in_force.everywhere(project, db)
     log = [event for event in folded.of_rules(project) if event["t"] >= since]
+    named = {str(event.get("rule")) for event in log} | attached_checks.meta_by_id(project).keys()
+    with index.current(project, rule_index.PART) as db:
+        named.update(rule.id for rule in check_list.checked_rules(db))
+        in_force = rules_in_force.with_ids(project, db, named)
     texts = {step.id: step.text for step in past.local(project)} if log else {}
     texts |= {rule.id: rule.text for rule in in_force}
     stopped, warned = _group(log, events.DENIED, texts), _group(log, events.TOLD, texts)

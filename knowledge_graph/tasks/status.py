@@ -6,10 +6,9 @@ from dataclasses import asdict
 from typing import Final, TypedDict, cast
 
 from knowledge_graph.catalog import rules_in_force
-from knowledge_graph.core import index
+from knowledge_graph.core import index, memo
 from knowledge_graph.core.folder_kinds import deserves_node
 from knowledge_graph.core.phrases import counted
-from knowledge_graph.entries import nodes
 from knowledge_graph.freshness import codebase, states
 from knowledge_graph.lint.run import misencoded
 from knowledge_graph.mining import activity
@@ -62,11 +61,16 @@ class Report(TypedDict):
 
 
 def report(project: Project, days: int = recap.WEEK) -> Report:
+    with memo.one_pass():
+        return _report(project, days)
+
+
+def _report(project: Project, days: int) -> Report:
     log = activity.recent_events(project)
     with query.opened(project) as search:
         active = activity.of_modules(project, search.db, log)
         counts, notes = _counts(project, search.db), search.notes.count()
-        problems = [*search.problems, *misencoded(project, nodes.paths(project))]
+        problems = [*search.problems, *misencoded(project, _maybe_misencoded(search.db))]
         to_write = unanswered.topics(project, search.covers, SHOWN)
     with index.current(project, codebase.PART) as db:
         freshness = states.counts(states.of_codebase(codebase.Codebase(project, db)))
@@ -138,11 +142,17 @@ def evidence(module: ModuleReport) -> str:
     return ", ".join(counted(module[key], key[:-1]) for key in keys if module[key])
 
 
+def _maybe_misencoded(db: sqlite3.Connection) -> list[str]:
+    """The nodes that the index does not know to be all ASCII."""
+    query = "SELECT path FROM nodes WHERE text = '' OR length(text) < length(CAST(text AS BLOB))"
+    return sorted(row[0] for row in db.execute(query))
+
+
 def _counts(project: Project, db: sqlite3.Connection) -> dict[str, int]:
-    in_force = rules_in_force.everywhere(project, db)
+    in_force = rules_in_force.by_section(project, db)
     paths = [row[0] for row in db.execute("SELECT path FROM nodes WHERE text > ''")]
     return {
         "nodes": sum(not rules.is_local(path) for path in paths),
-        "rules": len(in_force),
-        "prohibitions": sum(rule.section == "prohibition" for rule in in_force),
+        "rules": in_force.total(),
+        "prohibitions": in_force["prohibition"],
     }
