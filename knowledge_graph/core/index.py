@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
@@ -22,6 +22,9 @@ class Part:
     `fingerprint` describes the part's input cheaply; `update` runs when it has changed. An update
     does only what is new, writes inside short `writing` blocks, and may be killed between them.
     Any change to `schema`, a comment too, rebuilds the index.
+
+    `shortcut` is tried in place of `update`. It gets the fingerprint that the last whole update
+    was made for, and says whether it could do what has become necessary since.
     """
 
     name: str
@@ -29,6 +32,7 @@ class Part:
     fingerprint: Callable[[Project, sqlite3.Connection], str]
     update: Callable[[Project, sqlite3.Connection], None]
     needs: tuple["Part", ...] = ()
+    shortcut: Callable[[Project, sqlite3.Connection, str], bool] = lambda *_: False
 
 
 def derived(
@@ -62,6 +66,13 @@ def fingerprint_of(db: sqlite3.Connection, part: Part) -> str:
     return (row and row[0]) or ""
 
 
+def outdate(db: sqlite3.Connection, names: Iterable[str]) -> None:
+    """Have these parts updated at the next chance. Until then they can still be read."""
+    db.executemany(
+        "UPDATE parts SET fingerprint = '' WHERE name = ? AND fingerprint NOT NULL", zip(names)
+    )
+
+
 def is_being_updated(project: Project, *parts: Part) -> bool:
     """Whether `current` would now have to wait for another process."""
     try:
@@ -90,7 +101,7 @@ def _open_current(project: Project, parts: tuple[Part, ...]) -> sqlite3.Connecti
         # Damage shows here first, and Windows deletes no file that is still open.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
-        ordered = _with_needs(parts)
+        ordered = with_needs(parts)
         _create_tables(project, db, ordered)
         with memo.one_pass():
             for part in ordered:
@@ -129,8 +140,8 @@ def _create_file(project: Project) -> None:
         os.replace(draft, project.index_path)
 
 
-def _with_needs(parts: tuple[Part, ...]) -> list[Part]:
-    ordered = [each for part in parts for each in (*_with_needs(part.needs), part)]
+def with_needs(parts: tuple[Part, ...]) -> list[Part]:
+    ordered = [each for part in parts for each in (*with_needs(part.needs), part)]
     return list({part.name: part for part in ordered}.values())
 
 
@@ -201,9 +212,9 @@ def _check(project: Project, db: sqlite3.Connection, part: Part) -> None:
 
 
 def _update(project: Project, db: sqlite3.Connection, part: Part, fingerprint: str) -> None:
+    before = fingerprint_of(db, part)
     # Were we killed and the input then put back, the old fingerprint would hide half an update.
-    db.execute(
-        "UPDATE parts SET fingerprint = '' WHERE name = ? AND fingerprint NOT NULL", (part.name,)
-    )
-    part.update(project, db)
+    outdate(db, [part.name])
+    if not (before and part.shortcut(project, db, before.removeprefix("="))):
+        part.update(project, db)
     db.execute("UPDATE parts SET fingerprint = ? WHERE name = ?", (fingerprint, part.name))

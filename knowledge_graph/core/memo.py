@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from knowledge_graph.runtime.project import Project
 
 Answer = TypeVar("Answer")
+Details = ParamSpec("Details")
 
 _answers: ContextVar[dict[object, Any] | None] = ContextVar("answers", default=None)
 
@@ -29,14 +30,16 @@ def answers() -> dict[object, Any]:
     return {} if kept is None else kept
 
 
-def once(ask: Callable[[Project], Answer]) -> Callable[[Project], Answer]:
+def once(
+    ask: Callable[Concatenate[Project, Details], Answer],
+) -> Callable[Concatenate[Project, Details], Answer]:
     """Ask only once in a pass. Callers share the answer, so they must not change it."""
 
     @wraps(ask)
-    def remembering(project: Project) -> Answer:
-        kept, key = answers(), (ask, project.root)
+    def remembering(project: Project, /, *args: Details.args, **named: Details.kwargs) -> Answer:
+        kept, key = answers(), (ask, project.root, *args, *named.items())
         if key not in kept:
-            kept[key] = ask(project)
+            kept[key] = ask(project, *args, **named)
         answer: Answer = kept[key]
         return answer
 

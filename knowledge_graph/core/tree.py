@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from knowledge_graph.core import config, memo
 from knowledge_graph.core.files import read_text
 from knowledge_graph.runtime import git
+from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.project import DATA_FOLDER, Project, lineage
 
 # Never the project's own work, whether or not anyone remembered to ignore them.
@@ -22,14 +23,17 @@ _SUBMODULE_MODE = "160000"
 @memo.once
 def files(project: Project) -> list[str]:
     """Every file on disk, sorted, less those that `excluder` names."""
-    return _listed(project, ["--deleted"])
+    excluded = excluder(project)
+    found = _from_git(project)
+    if found is None:
+        found = set(_from_disk(project, excluded))
+    return sorted(path for path in found if not excluded(path))
 
 
 def with_extension(project: Project, extension: str) -> list[str]:
     """Those of `files` whose name ends so, in any letter case."""
-    return _selected(
-        project, ["--", f":(icase)*{extension}"], lambda path: path.lower().endswith(extension)
-    )
+    known = _known(project, untracked(project))
+    return _on_disk(project, [path for path in known if path.lower().endswith(extension)])
 
 
 def named(project: Project, names: Collection[str], under: Collection[str] = ()) -> list[str]:
@@ -37,18 +41,27 @@ def named(project: Project, names: Collection[str], under: Collection[str] = ())
 
     One that is ignored by name still counts, as hosts load it; one in an ignored folder does not.
     """
-    patterns = [f":(glob,icase)**/{name}" for name in names] + [f":(glob)**/{f}/**" for f in under]
-    lowered = {name.lower() for name in names}
-    folders = [f"/{folder}/" for folder in under]
+    known = _known(project, _others(project, tuple(names)))
+    found = _with_names(known, names)
+    joined = "/" + "\0/".join(known)
+    for folder in (f"/{each}/" for each in under):
+        if folder in joined:  # Most projects have none, and this is far quicker than the loop.
+            inside = (path for path in known if folder in f"/{path}")
+            found += [path for path in inside if not _is_folder(project.path(path))]
+    return _on_disk(project, found)
 
-    def fits(path: str) -> bool:
-        return path.rpartition("/")[2].lower() in lowered or any(f in f"/{path}" for f in folders)
 
-    return _selected(
-        project,
-        [*(f"--exclude=!{name}" for name in names), "--", *patterns],
-        fits,
-    )
+def among(project: Project, paths: Collection[str]) -> list[str]:
+    """Those of `paths` that `files` has."""
+    known = set(paths).intersection(_known(project, untracked(project))) if paths else ()
+    return [path for path in _on_disk(project, known) if not _is_folder(project.path(path))]
+
+
+def untracked(project: Project) -> list[str] | None:
+    """The files that git neither tracks nor ignores. None where it cannot say."""
+    # The search for nodes walks every folder already, and seldom finds one that is untracked.
+    found = _others(project, node_files.NAMES)
+    return _others(project, ()) if _with_names(found or [], node_files.NAMES) else found
 
 
 def excluder(project: Project) -> Callable[[str], bool]:
@@ -100,38 +113,58 @@ def _matcher(patterns: list[str]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns).match_file
 
 
-def _selected(project: Project, selection: list[str], fits: Callable[[str], bool]) -> list[str]:
+def _is_folder(path: str) -> bool:
+    """Git lists a submodule as if it were a file."""
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def _with_names(paths: list[str], names: Collection[str]) -> list[str]:
+    lowered = tuple(name.lower() for name in names)
+    likely = [path for path in paths if path.lower().endswith(lowered)]
+    return [path for path in likely if path.rpartition("/")[2].lower() in lowered]
+
+
+def _on_disk(project: Project, paths: Iterable[str]) -> list[str]:
     # To say which of a few files are deleted, git would look at every one.
-    found = filter(fits, _listed(project, selection))
-    return [path for path in found if os.path.lexists(f"{project.root}/{path}")]
-
-
-def _listed(project: Project, selection: list[str]) -> list[str]:
     excluded = excluder(project)
-    found = _from_git(project, selection)
-    if found is None:
-        found = set(_from_disk(project, excluded))
-    return sorted(path for path in found if not excluded(path))
+    kept = (path for path in set(paths) if not excluded(path))
+    return sorted(path for path in kept if os.path.lexists(f"{project.root}/{path}"))
 
 
-def _from_git(project: Project, selection: list[str]) -> set[str] | None:
+def _known(project: Project, others: list[str] | None) -> list[str]:
+    """Some may be deleted or excluded. Matching patterns takes git longer than listing all."""
+    tracked = None if others is None else _ls_files(project, "--cached")
+    return files(project) if others is None or tracked is None else tracked + others
+
+
+def _others(project: Project, never_ignored: tuple[str, ...]) -> list[str] | None:
+    options = (f"--exclude=!{name}" for name in never_ignored)
+    found = _ls_files(project, "--others", "--exclude-standard", *options)
+    # A nested repository or worktree is listed as its folder.
+    return found and [path for path in found if not path.endswith("/")]
+
+
+@memo.once
+def _ls_files(project: Project, *options: str) -> list[str] | None:
     """None where git cannot say: no repository, or one that ignores the whole project."""
     if not project.git_root or (project.git_root != project.root and is_ignored(project, "")):
         return None
-    options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
     try:
-        records = git.run(project.root, "ls-files", *options, *selection).split("\0")[:-1]
+        return git.run(project.root, "ls-files", "-z", *options).split("\0")[:-1]
     except git.GitError:
         return None
-    present: set[str] = set()
+
+
+def _from_git(project: Project) -> set[str] | None:
+    records = _ls_files(project, "-t", "--stage", "--cached", "--deleted")
+    others = untracked(project)
+    if records is None or others is None:
+        return None
+    present = set(others)
     absent: set[str] = set()
     for record in records:
         tag, rest = record[0], record[2:]
-        if tag == "?":
-            # A nested repository or worktree is listed as its folder.
-            if not rest.endswith("/"):
-                present.add(rest)
-        elif not rest.startswith(_SUBMODULE_MODE):
+        if not rest.startswith(_SUBMODULE_MODE):
             # R is deleted, and S is outside a sparse checkout.
             (absent if tag in "RS" else present).add(rest.partition("\t")[2])
     return present - absent | {path for path in absent if os.path.isfile(project.path(path))}

@@ -124,7 +124,7 @@ def add_uses(db: sqlite3.Connection, balance: Mapping[int, int]) -> None:
 def count_uses(folder: str, db: sqlite3.Connection, head: str) -> None:
     """Count how often each line occurs at `head`, from the difference to the last count."""
     row = db.execute("SELECT start, goal, files FROM line_uses_progress").fetchone()
-    if not (row and all(git.ask(folder, "cat-file", "-t", name) for name in row[:2])):
+    if not (row and all(git.ask(folder, "cat-file", "-t", name) for name in set(row[:2]))):
         with index.writing(db):
             db.execute("DELETE FROM line_uses_progress")
             db.execute("DELETE FROM line_uses")
@@ -186,8 +186,10 @@ def _follow_branch(db: sqlite3.Connection) -> None:
             db.execute(f"DELETE {moved}")
 
 
-def _follow_renames(db: sqlite3.Connection) -> None:
-    rows = db.execute("SELECT DISTINCT first_path, path FROM fix_hunks").fetchall()
+def _follow_renames(db: sqlite3.Connection, after: int) -> None:
+    """Give today's names to the hunks past the id `after`."""
+    query = "SELECT first_path, path FROM fix_hunks WHERE id > ?"
+    rows = set(map(tuple, db.execute(query, (after,))))
     moved = [(name, first) for first, path in rows if (name := _today(db, first)) != path]
     with index.writing(db):
         db.executemany("UPDATE fix_hunks SET path = ? WHERE first_path = ?", moved)
@@ -198,12 +200,21 @@ def _today(db: sqlite3.Connection, path: str) -> str:
     return history.name_in_subtree(db, path) if name == path else name
 
 
-def update(project: Project, db: sqlite3.Connection, *others: patches.Reader) -> None:
-    """`others` learn from the same pass over the commits."""
+def update(
+    project: Project, db: sqlite3.Connection, *others: patches.Reader, grown_from: int = 0
+) -> None:
+    """`others` learn from the same pass over the commits.
+
+    `grown_from` is the id of the latest commit at the last update, if none was taken back since.
+    """
+    (known,) = db.execute("SELECT coalesce(max(id), 0) FROM fix_hunks").fetchone()
     ours = patches.Reader("fixes", partial(_was_examined, db), partial(_examine, db), MAX_COMMITS)
     patches.feed(project, db, [*others, ours])
-    _follow_branch(db)
-    _follow_renames(db)
+    if not grown_from or db.execute("SELECT 1 FROM fixes_aside").fetchone():
+        _follow_branch(db)
+    moves = "SELECT 1 FROM changes WHERE commit_id > ? AND status != 'M'"
+    keeps_names = grown_from and not db.execute(moves, (grown_from,)).fetchone()
+    _follow_renames(db, known if keeps_names else 0)
     if head := gitlog.head(project):
         count_uses(project.root, db, head)
 

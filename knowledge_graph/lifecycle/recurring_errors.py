@@ -10,7 +10,6 @@ from knowledge_graph.core import index
 from knowledge_graph.entries import scopes
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry, new_id
-from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.mining import failures
 from knowledge_graph.runtime import events, localfiles
 from knowledge_graph.runtime.commands import diagnostics
@@ -96,6 +95,8 @@ def _update(project: Project, _: sqlite3.Connection) -> None:
 
 def _propose(project: Project, candidates: Iterable[Candidate]) -> None:
     if recurring := list(candidates):
+        from knowledge_graph.lifecycle import entry_actions  # It loads slowly.
+
         entry_actions.propose(project, recurring)
 
 

@@ -25,6 +25,11 @@ def holds(db: sqlite3.Connection, commit: str) -> bool:
     return bool(db.execute("SELECT 1 FROM ancestors WHERE hash = ?", (commit,)).fetchone())
 
 
+def tip(db: sqlite3.Connection) -> str:
+    """The commit whose ancestors are listed."""
+    return _tip(db)[0]
+
+
 def latest_number(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(number), 0) FROM ancestors").fetchone()[0])
 
@@ -52,10 +57,10 @@ def note_caught_up(db: sqlite3.Connection, reader: str, number: int) -> None:
 def is_far_behind(project: Project, db: sqlite3.Connection, limit: int) -> bool:
     """Whether more than `limit` commits are missing, found without walking further than that."""
     head = gitlog.head(project)
-    tip = _tip(db)[0] if lookup.has_table(db, "ancestry_tip") else ""
-    if not head or tip == head:
+    last = tip(db) if lookup.has_table(db, "ancestry_tip") else ""
+    if not head or last == head:
         return False
-    missing = _listed(project, "--ignore-missing", head, *([f"^{tip}"] if tip else []))
+    missing = _listed(project, "--ignore-missing", head, *([f"^{last}"] if last else []))
     return next(islice(missing, limit, None), None) is not None
 
 

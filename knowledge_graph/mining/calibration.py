@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
-from knowledge_graph.core import index
+from knowledge_graph.core import index, memo
 from knowledge_graph.mining import bursts, gitlog, history, replay
 from knowledge_graph.mining.replay import Guess, Trial
 from knowledge_graph.runtime.prediction import predict
@@ -137,15 +137,20 @@ def _update_trials(project: Project, db: sqlite3.Connection) -> None:
         db.executemany("INSERT INTO trials VALUES (?, ?, ?)", rows)
 
 
+@memo.once
+def _user(project: Project) -> str:
+    return gitlog.identity(project.root)
+
+
 def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
-    return f"{index.fingerprint_of(db, history.PART)} {gitlog.identity(project.root)}"
+    return f"{index.fingerprint_of(db, history.PART)} {_user(project)}"
 
 
 def _update(project: Project, db: sqlite3.Connection) -> None:
     _update_trials(project, db)
     fitted = _fit_each(stored_trials(db), history.count(db))
     rows = [(*column, *calibration) for column, calibration in fitted.items()]
-    user = gitlog.identity(project.root)
+    user = _user(project)
     with index.writing(db):
         db.executemany("INSERT OR REPLACE INTO calibration VALUES (?, ?, ?, ?, ?)", rows)
         db.execute("DELETE FROM predict_user")

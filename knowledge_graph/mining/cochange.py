@@ -21,6 +21,7 @@ MIN_SHARE = 0.3
 # Habits change: a pair that went together years ago is not advice for today.
 _LATEST_COMMITS = 3000
 _EXAMPLES = 3
+_COLUMNS = {"file": "path", "module": "module"}
 
 # Both levels are usually asked for, one after the other, and go through the same commits.
 _is_noise = lru_cache(20_000)(filekinds.is_noise)
@@ -92,6 +93,31 @@ def steady_pairs(
     return pairs if limit is None else _varied(pairs, limit)
 
 
+def has_steady_pair(db: sqlite3.Connection, after: int, together: int, share: float) -> bool:
+    """Whether a commit after the id `after` changed two files or modules that go so well together.
+
+    It reads only the commits of what those changed.
+    """
+    levels: tuple[Level, ...] = ("file", "module")
+    for level in levels:
+        for _, names in _named(_commits(db, "commit_id > ?", after), level):
+            if len(names) > 1 and any(
+                _goes_with(db, level, name, names - {name}, together, share) for name in names
+            ):
+                return True
+    return False
+
+
+def _goes_with(
+    db: sqlite3.Connection, level: Level, name: str, others: set[str], together: int, share: float
+) -> bool:
+    column = _COLUMNS[level]
+    touching = f"commit_id IN (SELECT commit_id FROM history WHERE {column} = ? AND present)"
+    own = [names for _, names in _named(_commits(db, touching, name), level) if name in names]
+    shared = max(sum(other in names for names in own) for other in others)
+    return shared >= together and shared / len(own) >= share
+
+
 def one_way(pairs: Iterable[Pair]) -> list[Pair]:
     """Without those whose reverse came earlier."""
     first: dict[frozenset[str], Pair] = {}
@@ -102,7 +128,7 @@ def one_way(pairs: Iterable[Pair]) -> list[Pair]:
 
 def shared(db: sqlite3.Connection, pair: Pair, level: Level) -> list[tuple[str, int]]:
     """The hash and time of each commit that changed both, less the routine ones."""
-    column = "path" if level == "file" else "module"
+    column = _COLUMNS[level]
     rows = db.execute(
         "SELECT hash, time, subject, author FROM history WHERE focused AND present"
         f" AND commit_id > ? AND {column} IN (?, ?)"
@@ -177,11 +203,14 @@ def _named(rows: Iterable[tuple[str, str]], level: Level) -> Iterator[tuple[str,
         yield name, paths if level == "file" else set(map(module_of, paths)) - {ROOT_MODULE}
 
 
-def _commits(db: sqlite3.Connection) -> Iterable[tuple[str, str]]:
+def _commits(
+    db: sqlite3.Connection, where: str = "1", *values: object
+) -> Iterable[tuple[str, str]]:
     rows = db.execute(
         "SELECT hash, group_concat(path, '//'), subject, author FROM history"
-        " WHERE focused AND present AND commit_id > ? GROUP BY commit_id ORDER BY commit_id DESC",
-        (history.count(db) - _LATEST_COMMITS,),
+        f" WHERE focused AND present AND commit_id > ? AND {where}"
+        " GROUP BY commit_id ORDER BY commit_id DESC",
+        (history.count(db) - _LATEST_COMMITS, *values),
     )
     return (row[:2] for row in rows if not _is_routine(*row[2:]))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from knowledge_graph.core import memo
+from knowledge_graph.core import memo, tree_changes
 from knowledge_graph.core.files import printable
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.project import Project
@@ -56,9 +56,7 @@ def shallow_boundary(folder: str) -> list[str]:
     return []
 
 
-@memo.once
-def head(project: Project) -> str:
-    return git.head(project.root)
+head = tree_changes.head
 
 
 @memo.once

@@ -94,6 +94,16 @@ def count(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()[0])
 
 
+def id_at(db: sqlite3.Connection, fingerprint: str) -> int:
+    """The id of what was the latest commit when PART had the fingerprint that starts so.
+
+    0 unless the history has only grown since.
+    """
+    head, boundary, *_ = f"{fingerprint} ".removeprefix("=").split(" ")
+    row = db.execute("SELECT id FROM commits WHERE hash = ?", (head,)).fetchone()
+    return int(row[0]) if row and boundary == _state(db, "boundary") else 0
+
+
 def unread(project: Project, db: sqlite3.Connection) -> int:
     """How many commits an update has yet to read, even while it is under way."""
     has_begun = lookup.has_table(db, "history_state")

@@ -5,10 +5,10 @@ import os
 import re
 import sqlite3
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from knowledge_graph.core import index, memo, tree
+from knowledge_graph.core import index, memo, tree, tree_changes
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.files import decode, printable
 from knowledge_graph.mining import gitlog
@@ -99,11 +99,18 @@ def _link(db: sqlite3.Connection, resolver: Resolver, names: dict[str, list[str]
     db.executemany("INSERT INTO imports VALUES (?, ?)", rows)
 
 
-@memo.once
-def _stamps(project: Project) -> dict[str, str]:
+def _sources(paths: Iterable[str]) -> list[str]:
     # SQLite cannot store a name that is not valid Unicode.
-    paths = (path for path in tree.files(project) if _is_source(path) and printable(path) == path)
+    return [path for path in paths if _is_source(path) and printable(path) == path]
+
+
+def _stamps(project: Project, paths: list[str]) -> dict[str, str]:
     return {path: localfiles.stamp(f"{project.root}/{path}") for path in paths}
+
+
+@memo.once
+def _all_stamps(project: Project) -> dict[str, str]:
+    return _stamps(project, _sources(tree.files(project)))
 
 
 def _mark_affected(db: sqlite3.Connection, come_or_gone: set[str]) -> None:
@@ -132,11 +139,37 @@ def _stored(db: sqlite3.Connection) -> dict[str, str]:
 
 
 def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
-    return hashlib.sha256(ascii(_stamps(project)).encode()).hexdigest()
+    if moment := tree_changes.moment(project):
+        return moment
+    return hashlib.sha256(ascii(_all_stamps(project)).encode()).hexdigest()
+
+
+def _follow_changes(project: Project, db: sqlite3.Connection, before: str) -> bool:
+    changed = tree_changes.since(project, before)
+    if changed is None:
+        return False
+    sources = _sources(changed)
+    stamps = _stamps(project, tree.among(project, sources))
+    if not all(_is_as_stored(project, db, path, path in stamps) for path in sources):
+        others = {path: stamp for path, stamp in _stored(db).items() if path not in changed}
+        _store(project, db, others | stamps)
+    return True
+
+
+def _is_as_stored(project: Project, db: sqlite3.Connection, path: str, exists: bool) -> bool:
+    """Most edits leave a file's imports alone, and then no other file need be looked at."""
+    row = db.execute("SELECT names FROM import_sources WHERE path = ?", (path,)).fetchone()
+    if not (row and exists):
+        return not (row or exists)
+    return bool(row[0] == "\n".join(_names(path, _head(project, path))))
 
 
 def _update(project: Project, db: sqlite3.Connection) -> None:
-    stamps, known = _stamps(project), _stored(db).keys()
+    _store(project, db, _all_stamps(project))
+
+
+def _store(project: Project, db: sqlite3.Connection, stamps: dict[str, str]) -> None:
+    known = _stored(db).keys()
     if come_or_gone := stamps.keys() ^ known:
         gone = [(path,) for path in known - stamps.keys()]
         with index.writing(db):
@@ -154,4 +187,4 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
             _link(db, resolver, names)
 
 
-PART = index.Part("imports", _SCHEMA, _fingerprint, _update)
+PART = index.Part("imports", _SCHEMA, _fingerprint, _update, shortcut=_follow_changes)

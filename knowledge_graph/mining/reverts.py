@@ -152,8 +152,9 @@ def _original(project: Project, revert: Message) -> Message:
     """The change that was taken back. Where it cannot be found, it has at most a subject."""
     quoted = revert_messages.title(revert.subject) * revert_messages.is_quoting(revert.subject)
     for name in revert_messages.targets(revert)[:1]:
-        search = ("-F", f"--grep=({name})", f"{revert.hash}^") if name[0] == "#" else ("-1", name)
-        for change in _messages(project, *search)[:1]:
+        search = ("-F", f"--grep=({name})", f"{revert.hash}^") if name[0] == "#" else ()
+        # To sort even one commit by ancestry, git would walk the whole history.
+        for change in (_messages(project, *search) if search else _log(project, "-1", name))[:1]:
             is_merge = change.subject.startswith("Merge ")
             return change._replace(subject=quoted) if is_merge else change
     return Message("", quoted, "")

@@ -1,6 +1,7 @@
 """Recent commit subjects, numbered as in the history, for `runtime.search.votes`."""
 
 import sqlite3
+from dataclasses import replace
 
 from knowledge_graph.core import index
 from knowledge_graph.mining import history
@@ -21,10 +22,29 @@ def _update(project: Project, db: sqlite3.Connection) -> None:
     with index.writing(db):
         gone = [(number,) for number, _ in stored - wanted.keys()]
         db.executemany("DELETE FROM subjects WHERE rowid = ?", gone)
-        db.executemany(
-            "INSERT INTO subjects (rowid, hash, terms) VALUES (?, ?, ?)",
-            [(*key, " ".join(terms.split(wanted[key]))) for key in sorted(wanted.keys() - stored)],
+        _insert(db, [(*key, wanted[key]) for key in sorted(wanted.keys() - stored)])
+
+
+def _append(project: Project, db: sqlite3.Connection, before: str) -> bool:
+    last = history.id_at(db, before)
+    if not last or history.count(db) - last >= MAX_COMMITS:
+        return False
+    query = "SELECT id, hash, subject FROM commits WHERE focused AND id > ?"
+    new = db.execute(query, (last,)).fetchall()
+    with index.writing(db):
+        db.execute("DELETE FROM subjects WHERE rowid > ?", (last,))  # History may have run ahead.
+        _insert(db, new)
+        db.execute(
+            "DELETE FROM subjects WHERE rowid <="
+            " (SELECT id FROM commits WHERE focused ORDER BY id DESC LIMIT 1 OFFSET ?)",
+            (MAX_COMMITS,),
         )
+    return True
 
 
-PART = index.derived(votes.PART_NAME, _SCHEMA, _update, history.PART)
+def _insert(db: sqlite3.Connection, commits: list[tuple[int, str, str]]) -> None:
+    rows = [(number, name, " ".join(terms.split(subject))) for number, name, subject in commits]
+    db.executemany("INSERT INTO subjects (rowid, hash, terms) VALUES (?, ?, ?)", rows)
+
+
+PART = replace(index.derived(votes.PART_NAME, _SCHEMA, _update, history.PART), shortcut=_append)

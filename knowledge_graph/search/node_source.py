@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from knowledge_graph.catalog import rule_index
-from knowledge_graph.core import index, tree
+from knowledge_graph.core import index, tree, tree_changes
 from knowledge_graph.documents import store
 from knowledge_graph.entries.model import Entry
 from knowledge_graph.mining import gitlog
@@ -110,4 +110,14 @@ def _fingerprint(project: Project, db: sqlite3.Connection) -> str:
     return f"{index.fingerprint_of(db, rule_index.PART)} {gitlog.head(project)}"
 
 
-PART = index.Part("node documents", "", _fingerprint, _update, (store.PART, rule_index.PART))
+def _only_edited(project: Project, db: sqlite3.Connection, before: str) -> bool:
+    """Whether the nodes are as they were, and the commits since added and removed no file."""
+    entries, _, commit = before.rpartition(" ")
+    if entries != index.fingerprint_of(db, rule_index.PART):
+        return False
+    changed = tree_changes.committed(project, commit)
+    return changed is not None and set(changed.values()) <= {"M"}
+
+
+_NEEDS = (store.PART, rule_index.PART)
+PART = index.Part("node documents", "", _fingerprint, _update, _NEEDS, _only_edited)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from knowledge_graph.core import config, files, index, tree
+from knowledge_graph.core import files, index, tree, tree_changes
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import store
 from knowledge_graph.mining import gitlog
-from knowledge_graph.runtime import git, localfiles
+from knowledge_graph.runtime import localfiles
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.text import masking
 from knowledge_graph.search import repository_text
@@ -34,7 +34,7 @@ def opened(project: Project) -> AbstractContextManager[sqlite3.Connection]:
 
 def note_changes(project: Project, db: sqlite3.Connection) -> int:
     """Ask git which files changed since the last call, and say how many now wait to be read."""
-    state = (gitlog.head(project), ascii(config.load(project)["exclude"]))
+    state = (gitlog.head(project), tree_changes.selection(project))
     before = tuple(db.execute("SELECT head, excluded FROM compared").fetchone() or ("", ""))
     stored = dict(db.execute("SELECT path, stamp FROM edited").fetchall())
     edited = {path: localfiles.stamp(project.path(path)) for path in _uncommitted(project)}
@@ -77,6 +77,9 @@ def text_of(project: Project, path: str) -> str:
 def documents(path: str, text: str, kind: str = "") -> Iterator[store.Document]:
     """Each has `path:line` for its key."""
     kind = kind or repository_text.kind_of(path)
+    # Masking is most of the work, and recorded data runs to many megabytes with no comment in it.
+    if kind == "comment" and not any(repository_text.pieces(path, text, kind)):
+        return
     lines = set()
     for piece in repository_text.pieces(path, masked(text), kind):
         if piece.line not in lines:  # One line may hold two comments.
@@ -105,34 +108,14 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
 
 def _uncommitted(project: Project) -> list[str]:
     """Where git cannot say, every file counts as edited, and its stamp tells."""
-    options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all", ".")
-    if not _is_tracked(project):
-        return _searched(tree.files(project))
-    try:
-        records = git.run(project.root, "status", *options).split("\0")[:-1]
-    except git.GitError:
-        return _searched(tree.files(project))
-    # Git names files from its own root, which may be above the project's.
-    start = 3 + len(project.root) - len(project.git_root or "")
-    excluded = tree.excluder(project)
-    return _searched([record[start:] for record in records if not excluded(record[start:])])
-
-
-def _is_tracked(project: Project) -> bool:
-    if not gitlog.head(project):
-        return False
-    return project.git_root == project.root or not tree.is_ignored(project, "")
+    paths = tree_changes.uncommitted(project)
+    return _searched(tree.files(project) if paths is None else paths)
 
 
 def _committed(project: Project, db: sqlite3.Connection, since: str) -> list[str]:
     """The files that differ between `since` and HEAD, or all of them if git cannot compare."""
-    options = ("-r", "-z", "--name-only", "--no-renames", "--relative")
-    try:
-        if since:
-            command = ("diff-tree", *options, "--end-of-options", since, gitlog.head(project), "--")
-            return _searched(git.run(project.root, *command).split("\0")[:-1])
-    except git.GitError:
-        pass
+    if (changed := tree_changes.committed(project, since)) is not None:
+        return _searched(list(changed))
     indexed = {row[0].rpartition(":")[0] for row in db.execute("SELECT key FROM documents")}
     return [*indexed, *_searched(tree.files(project))]
 

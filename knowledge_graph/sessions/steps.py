@@ -6,7 +6,7 @@ import time
 from knowledge_graph.catalog.rule_index import PART as ENTRIES
 from knowledge_graph.core import index
 from knowledge_graph.runtime.project import Project
-from knowledge_graph.sessions import harvest, indexing, switch
+from knowledge_graph.sessions import indexing, switch
 
 
 def _read(project: Project, _: sqlite3.Connection) -> None:
@@ -27,6 +27,8 @@ def _state(project: Project, main: sqlite3.Connection) -> str:
 
 
 def _harvest(project: Project, _: sqlite3.Connection) -> None:
+    from knowledge_graph.sessions import harvest  # It loads slowly.
+
     if switch.is_on(project):
         with indexing.opened(project) as db:
             harvest.harvest(project, db)

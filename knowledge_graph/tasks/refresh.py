@@ -11,10 +11,15 @@ from knowledge_graph.mining import bursts, calibration, history, imports
 from knowledge_graph.runtime import lookup
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.runtime.upkeep import background
-from knowledge_graph.search import embedding_step, query, repository_search
+from knowledge_graph.search import (
+    embedding_step,
+    node_source,
+    query,
+    repository_search,
+)
 from knowledge_graph.sessions import steps
 from knowledge_graph.sharing.packs import offers
-from knowledge_graph.tasks import commit_reading, expired_data, proposals, remasking
+from knowledge_graph.tasks import commit_reading, expired_data, parked_indexes, proposals, remasking
 
 # What hooks need most comes first. Each text is shown while its part is being updated.
 STEPS: tuple[tuple[str, index.Part], ...] = (
@@ -38,6 +43,8 @@ STEPS: tuple[tuple[str, index.Part], ...] = (
     ("Learning from past sessions", steps.HARVESTING),
     ("Indexing for search", embedding_step.PART),
 )
+# Parts without tables, whose work need not be done again when a parked index comes back.
+_LASTING = (node_source.PART, proposals.HISTORY)
 
 
 def refresh(project: Project, on_step: Callable[[str], None] = lambda _: None) -> None:
@@ -50,12 +57,15 @@ def refresh(project: Project, on_step: Callable[[str], None] = lambda _: None) -
     if not _run_steps(project, on_step):
         _run_steps(project, lambda _: None)
     expired_data.tidy(project)
+    parked_indexes.remove_old(project)
     background.note_refreshed(project, inputs)
 
 
 def _run_steps(project: Project, on_step: Callable[[str], None]) -> bool:
     """Whether every part is built at the end."""
     with memo.one_pass():
+        parts = index.with_needs(tuple(part for _, part in STEPS))
+        parked_indexes.follow_head(project, parts, _LASTING)
         for label, part in STEPS:
             on_step(label)
             with index.current(project, part):

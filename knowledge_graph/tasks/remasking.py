@@ -6,7 +6,6 @@ import os
 import sqlite3
 from pathlib import Path
 
-from knowledge_graph import snapshots
 from knowledge_graph.core import index
 from knowledge_graph.eventlog import rotation
 from knowledge_graph.runtime import agentstate, faults, formats, localfiles
@@ -26,6 +25,8 @@ _FORMAT = 1
 
 
 def remask(project: Project) -> None:
+    from knowledge_graph import snapshots  # It loads slowly, and is needed once a release.
+
     with rotation.held_off(project):
         stored = snapshots.present(project)
         for path in Path(project.data, agentstate.FOLDER).glob("*"):

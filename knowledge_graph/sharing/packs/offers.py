@@ -9,13 +9,12 @@ from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import candidates
 from knowledge_graph.entries.candidates import Candidate
-from knowledge_graph.lifecycle import entry_actions, ledger
-from knowledge_graph.notes import writing
 from knowledge_graph.packs import layout, verified_files
 from knowledge_graph.runtime.project import Project
 
 
 def _untrusted(project: Project, name: str) -> Iterator[Candidate]:
+    from knowledge_graph.notes import writing
     from knowledge_graph.packs import contents, installed, signatures
 
     pack, context = installed.load(project, name), {"pack": name}
@@ -37,6 +36,8 @@ def _update(project: Project, _: sqlite3.Connection) -> None:
     waiting = {each.entry.id: "pack" in each.context for each in candidates.load_all(project)}
     if not (found or any(waiting.values())):
         return
+    from knowledge_graph.lifecycle import entry_actions, ledger  # They load slowly.
+
     with ledger.opened(project) as book:
         for entry_id, is_from_pack in waiting.items():
             if is_from_pack and entry_id not in found:
