@@ -31,7 +31,12 @@ from pathlib import Path
 TOPICS = {
     "hooks": ["hook_cost FIRST_REPOSITORY"],
     "events": ["event_log"],
-    "speed": ["search_start FIRST_REPOSITORY", "history_index HISTORIES", "scale"],
+    "speed": [
+        "search_start FIRST_REPOSITORY",
+        "history_index HISTORIES",
+        "scale",
+        "change_cost FIRST_REPOSITORY",
+    ],
     "prediction": ["prediction HISTORIES"],
     "corrections": ["corrections PROMPTS"],
     "rules": ["first_rules REPOSITORIES", "hook_relevance REPOSITORIES"],

@@ -42,11 +42,11 @@ def follow_head(
             return
         stores = (db, stack.enter_context(text_source.opened(project)))
         layout = _layout(parts, stores[1])
-        nearer = _nearest(project, layout, lost + gained - FAR)
         # Hooks go on reading. A lock that is taken, a full disk or a broken copy only costs time.
         with suppress(OSError, sqlite3.DatabaseError):
             for name in sorted({part.name for part in parts}):
                 stack.enter_context(locks.of_checkout(project, name, 0))
+            nearer = _nearest(project, layout, lost + gained - FAR)
             if nearer or lost >= FAR:
                 _park(stores, _folder(project) / f"{tip}-{layout}")
             if nearer:
@@ -55,10 +55,12 @@ def follow_head(
 
 def remove_old(project: Project) -> None:
     """Also those of commits that are gone: history may be rewritten to be rid of something."""
-    for place, copy in enumerate(_copies(project)):
-        is_old = place >= KEPT or time.time() - copy.stat().st_mtime > KEPT_SECONDS
-        if is_old or not git.ask(project.root, "cat-file", "-t", "--", _commit_of(copy)):
-            shutil.rmtree(copy, ignore_errors=True)
+    with suppress(FileNotFoundError):  # Another refresh took one meanwhile.
+        for place, copy in enumerate(_copies(project)):
+            is_old = place >= KEPT or time.time() - copy.stat().st_mtime > KEPT_SECONDS
+            is_gone = not git.ask(project.root, "cat-file", "-t", "--", _commit_of(copy))
+            if is_old or is_gone or any((copy / name).is_symlink() for name in _FILES):
+                shutil.rmtree(copy, ignore_errors=True)
 
 
 def _folder(project: Project) -> Path:
