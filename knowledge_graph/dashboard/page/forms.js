@@ -32,6 +32,7 @@ export function ask(title, content, buttons) {
       Object.keys(buttons).map((label) => h(label === first ? "button.primary" : "button", { value: label }, label)),
       h("button", { type: "button", onclick: () => dialog.close() }, "Cancel")));
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
+  addEventListener("hashchange", () => dialog.close(), { once: true });
   document.body.append(dialog);
   dialog.showModal();
 }
