@@ -10,7 +10,7 @@ import { place } from "../words.js";
 export const load = ({ name }) => get("read", { name });
 
 export function render(found) {
-  const isInProject = ["doc", "comment"].includes(found.kind);
+  const isInProject = ["doc", "changelog", "comment"].includes(found.kind);
   return h(".page",
     details(badge(found.kind), isInProject && h("a", { href: whyLink(place(found)) }, "Why is this here?")),
     h("h1.statement.path", place(found)),

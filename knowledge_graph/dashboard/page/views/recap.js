@@ -10,7 +10,7 @@ import { counted, number, warnings } from "../words.js";
 const SHOWN = 5;
 // For each: its label, the remark under its total, and the title of its list.
 const GROUPS = {
-  stopped: ["Stopped", "calls refused, or turns held", "Stopped, by rule"],
+  stopped: ["Stopped", "calls or turns", "Stopped, by rule"],
   warned: ["Warned", "times a check spoke up", "Warned, by rule"],
   caught: ["Caught", "corrections kept as rules", "Corrections that were caught"],
   repeated: ["You repeated", "what a rule already said", "Instructions that you had to repeat"],
@@ -18,7 +18,7 @@ const GROUPS = {
 
 const form = whyForm();
 
-export const load = ({ days }) => Promise.all([get("status"), days && get("recap", { days })]);
+export const load = ({ period }) => Promise.all([get("status"), period === "month" && get("recap", { days: 30 })]);
 
 export function render([status, longer], { all }) {
   const recap = longer || status.recap;
@@ -26,18 +26,18 @@ export function render([status, longer], { all }) {
   const groups = Object.entries(GROUPS);
   const list = (key, title, advice) => recap[key].total && card(title, rules(recap[key], key, all === key), advice && hint(advice));
   return page("What it did for you", `In the last ${counted(recap.days, "day")}. These are counts of what happened, not a measure of effect.`,
-    choices("days", { "": "Week", 30: "Month" }),
+    choices("period", { "": "Week", month: "Month" }),
     notices(warnings(status)),
     recap.advice && card("No rule has acted. Try this first", h("p", prose(recap.advice))),
     (cost.times || !recap.advice) && h(".stats",
       groups.map(([key, [label, remark]]) => stat(label, number(recap[key].total), remark)),
       stat("Cost", counted(cost.tokens, "token"), `in ${counted(cost.sessions, "session")}`, { href: link("injected") })),
     h(".columns",
-      groups.map(([key, [, , title]]) => list(key, title, key === "repeated" && "Words did not hold these. Open one to give it a check.")),
+      groups.map(([key, [, , title]]) => list(key, title, key === "repeated" && "Words did not hold these. Open one to enforce it.")),
       list("never_fired", "Checks that never fired in this time")),
     h(".stats",
       stat("Known", counted(status.rules, "rule"), `with ${counted(status.nodes, "node")} and ${counted(status.notes, "note")}`, { href: link("entries", { show: "rules" }) }),
-      stat("To review", counted(status.candidates, "candidate"), "and your local rules", { href: link("review"), tone: status.candidates ? "waiting" : undefined })),
+      stat("To review", counted(status.candidates, "candidate"), status.candidates ? "waiting for your yes" : "your local rules are there too", { href: link("review"), tone: status.candidates ? "waiting" : undefined })),
     card("Why is this code here?", form));
 }
 

@@ -9,6 +9,8 @@ import { percent, place } from "../words.js";
 
 const KINDS = { "": "All", rule: "Rules", note: "Notes", skill: "Skills", session: "Sessions", handoff: "Handoffs", commit: "Commits", doc: "Docs", comment: "Comments" };
 const PARTS = { text: "its text", name: "its name", files: "its files", passage: "best passage", commits: "similar commits" };
+// The label is for models. Here the badge says whose text it is.
+const QUOTED = /^quoted commit text: "(.*)"$/s;
 
 export const load = ({ q, kind, offset }) => (q ? get("search", { q, kind, offset, limit: 20 }) : null);
 
@@ -27,7 +29,7 @@ function hit(each) {
   return row(target(each),
     details(badge(each.kind), h("span.path", each.commit ? `${each.id}, ${each.date}` : place(each)), each.confidence === "low" && badge("Low confidence", "stale")),
     each.title && h("p", h("strong", marked(each.title))),
-    h("p", prose(each.excerpt, marked)),
+    h("p", prose(each.excerpt.replace(QUOTED, "$1"), marked)),
     each.file_count > 0 && h("p.path", each.files.slice(0, 8).join(", ")),
     explanation(each));
 }
