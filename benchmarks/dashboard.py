@@ -63,7 +63,7 @@ def time_views() -> None:
             rows.append(
                 (name, *(round(statistics.median(each)) for each in zip(*runs, strict=True)))
             )
-    harness.print_table(("median on 1,000 rules", "ms", "server CPU ms"), rows)
+    harness.print_table(("median on 1,000 rules", "ms", "server CPU ms", "browser CPU ms"), rows)
 
 
 def _open(browser: Browser, root: Path, address: str) -> Figures:
@@ -71,13 +71,14 @@ def _open(browser: Browser, root: Path, address: str) -> Figures:
     with _served(root) as (url, server), browser.new_context() as context:
         page = context.new_page()
         page.add_init_script(_STOPWATCH)
-        before = _cpu_seconds(server)
+        before, browsers = _cpu_seconds(server), _browser_seconds(browser)
         page.goto(f"{url}#/{address}", wait_until="commit")
         wall = page.evaluate("painted")
         used = 1000 * (_cpu_seconds(server) - before)
+        drawing = sum(now - browsers.get(pid, 0) for pid, now in _browser_seconds(browser).items())
         if "This cannot be shown" in (shown := page.inner_text("main")):
             raise RuntimeError(f"{address}: {shown}")
-        return wall, used
+        return wall, used, 1000 * drawing
 
 
 def time_map(modules: int, links: int) -> None:
@@ -116,11 +117,10 @@ def _run(browser: Browser, root: Path) -> dict[str, Figures]:
         page = context.new_page()
         page.add_init_script(_STOPWATCH)
         page.wait_for_timeout(_SETTLING_MILLISECONDS)
-        tools, start = browser.new_browser_cdp_session(), time.perf_counter()
+        start = time.perf_counter()
 
         def spent() -> tuple[float, float]:
-            processes = tools.send("SystemInfo.getProcessInfo")["processInfo"]
-            return _cpu_seconds(server), sum(each["cpuTime"] for each in processes)
+            return _cpu_seconds(server), sum(_browser_seconds(browser).values())
 
         def measured(script: str, url: str = "", times: int = 1) -> Figures:
             before = spent()
@@ -152,6 +152,12 @@ def _served(root: Path) -> Iterator[tuple[str, int]]:
             yield server.stdout.readline().split()[2], server.pid
         finally:
             server.terminate()
+
+
+def _browser_seconds(browser: Browser) -> dict[int, float]:
+    """CPU time by process."""
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return {each["id"]: each["cpuTime"] for each in processes}
 
 
 def _cpu_seconds(process: int) -> float:

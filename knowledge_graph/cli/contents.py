@@ -3,7 +3,7 @@
 GROUPS: dict[str, dict[str, str]] = {
     "Start here": {
         "install": "Set up the hooks, the MCP server and the skill in a project.",
-        "status": "Show what is covered, and whether the hooks are working.",
+        "status": "Show what the rules did, and whether the hooks are working.",
         "query": "Search rules, notes, skills, handoffs and past sessions.",
         "remember": "Save a rule in a module's node.",
         "check": "Check a change for broken rules and undone fixes.",

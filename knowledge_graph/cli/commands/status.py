@@ -58,11 +58,13 @@ def _section(title: str, rows: list[tuple[object, ...]]) -> None:
 
 
 @click.command("status")
-@click.option("--days", type=click.IntRange(1, recap.MAX_DAYS), default=recap.WEEK, hidden=True)
+@click.option(
+    "--days", type=click.IntRange(1, recap.MAX_DAYS), default=recap.WEEK, help="How far back (7)."
+)
 @reports(show)
 @in_project
 def command(project: Project, days: int) -> status.Report:
-    """Show what is covered, what is not, and whether the hooks are alive.
+    """Show what is known, what the rules did lately, and whether the hooks are alive.
 
     \b
     Example:
