@@ -15,6 +15,7 @@ _BODY_LENGTH = 10_000
 # A fault is told first. Further down, any long text has such words.
 _OPENING = 600
 _SMALL_CHANGE = 15
+_PATCH = 10  # lines
 _ONE_ENTRY = 8  # lines; a release adds more
 
 
@@ -25,6 +26,7 @@ def _set(words: str) -> frozenset[str]:
 _SAYS_FIX = re.compile(
     r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bugs?|revert(?:s|ed)?|regression|cve-\d+|defect"
     r"|prevent(?:s|ed)?|guard against|unbreak|repair(?:s|ed)?|work-?around|(?:^|to )work around"
+    r"|merge commit from fork"  # GitHub's subject for the fix of a security advisory
     # Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish, Russian and others
     r"|arregl\w+|corr[ei]g\w+|correcci[oó]n|corre[cç][aã]o|consert\w+|soluciona\w*|correctif"
     r"|r[ée]par(?:e|é|er|ation)|corrett[oa]|correzione|risolt[oa]|beh[eo]b\w+|fehler\w*|gefixt"
@@ -47,6 +49,11 @@ _CAUTION = _set(
     " reset stop tolerate invalid failure failures fail fails failed failing forgot again also even"
     " too twice patch regardless compatibility compatible"
 )
+# Features are described in these words too, but seldom those of a few lines.
+_EDGE_CASES = _set(
+    "catch catches raise raises throw throws treat only empty null nil none zero close closes safe"
+    " safely appropriately ensuring keep skip retain clear force require"
+)
 _CONDITIONS = _set("when if unless before after during without")
 _TROUBLE = _set(
     "bug bugs fix fixes fixed regression fail fails failed failing failure failures problem"
@@ -61,11 +68,13 @@ _FAULT_PHRASE = re.compile(
 )
 _EXCEPTION = re.compile(r"[a-z]{3}(?:error|exception)\b")
 _OTHER_WORK = re.compile(
-    r"^(?:add(?:s|ed|ing)?|new|support|implement\w*|introduc\w+|expose|export|provide|initial"
-    r"|renam\w+|mov(?:e[sd]?|ing)|extract|split|merge|deprecat\w+|document\w*|explain|clarify)\b"
+    r"^(?:add(?:s|ed|ing)?(?! missing)|new|support|implement\w*|introduc\w+|expose|export"
+    r"|provide|initial|renam\w+|mov(?:e[sd]?|ing)|extract|split|merge|deprecat\w+|document\w*"
+    r"|explain|clarify)\b"
     r"|\b(?:refactor\w*|clean(?:ed)?[- ]?ups?|tidy|simplif\w+|unused|redundant|unnecessary|dead"
     r"|speed(?:s? ?up)?|faster|perf|performance|optimi[sz](?:e[sd]?|ation)|wording|warnings?)\b"
 )
+_SPEED = re.compile(r"\b(?:allocat|optimi[sz]|faster|speed|perf(?:ormance)?\b|benchmark|overhead)")
 _REPORT = re.compile(
     r"^(?:bug|reported[- ]by|regression)\b|\bregress\w+ (?:since|from|in|by)\b"
     r"|\bcve-\d|\b(?:reported|pointed out|found) (?:by|that|a|an)\b|^fixes: [0-9a-f]{8}"
@@ -123,5 +132,19 @@ def in_changelog(paths: Sequence[str], changed: Sequence[Hunk]) -> int:
 
 def in_shape(paths: Sequence[str], shipped: Sequence[Hunk]) -> int:
     """A few lines of code that come with a test."""
-    size = sum(len(hunk.added) + len(hunk.removed) for hunk in shipped)
-    return int(0 < size <= _SMALL_CHANGE and any(map(filekinds.is_test, paths)))
+    return int(0 < _size(shipped) <= _SMALL_CHANGE and any(map(filekinds.is_test, paths)))
+
+
+def in_small_patch(title: str, body: str, shipped: Sequence[Hunk]) -> int:
+    """What is a weak sign elsewhere says more of a few lines, unless they are there for speed."""
+    is_small = any(hunk.added for hunk in shipped) and _size(shipped) <= _PATCH
+    if not is_small or _SPEED.search(f"{title} {body[:_OPENING].lower()}"):
+        return 0
+    words = set(_WORD.findall(title))
+    if words & _CAUTION:
+        return 1  # `in_title` gave the other.
+    return ENOUGH if words & (_EDGE_CASES | _CONDITIONS) else 0
+
+
+def _size(changed: Sequence[Hunk]) -> int:
+    return sum(len(hunk.added) + len(hunk.removed) for hunk in changed)

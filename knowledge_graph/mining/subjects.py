@@ -27,7 +27,8 @@ _NO_BUG = re.compile(
     r"|formatting|style|indent\w*|white ?space|comments?|docs?|docstrings?|document\w+ion|warnings?"
     r"|tests?|ci|examples?|typing|type (?:hints?|errors?)|annotations?|findings?)"
     r"(?: issues?| errors?)?\W*(?:$|in\b|on\b|and\b|for\b|\(?#)"
-    r"|\bfix\w* (?:\w+ ){0,2}(?:docs|docstrings?|documentation|warnings?|codespell)\b"
+    r"|\bfix\w* (?:\w+ ){0,2}(?:docs|docstrings?|document\w+ion|warnings?|codespell|pep ?8)\b"
+    r"|^fix\w* (?:(?:an?|the|broken|failing) )+(?:tests?|links)\b|\bclippy\b|^tidy-?up:"
     r"|\(deps\)|\btypos?\b|\bcompiler warnings?\b|\bflak(?:y|iness)\b|错别字|опечат|tippfehler"
 )
 _COSMETIC = re.compile(
@@ -50,11 +51,17 @@ def is_cosmetic(subject: str) -> bool:
 
 
 def is_fix(
-    subject: str, body: str = "", paths: Sequence[str] = (), changed: Sequence[Hunk] = ()
+    subject: str,
+    body: str = "",
+    paths: Sequence[str] = (),
+    changed: Sequence[Hunk] = (),
+    *,
+    probably: bool = False,
 ) -> bool:
     """Whether a commit mends or reverts what is shipped, and not tests, docs, style or speed.
 
     `paths` are all the files that it touched. The more that is given, the better the verdict.
+    `probably` also counts signs that are too weak to raise an alarm on.
     """
     if subject.startswith("Merge pull request ") and body.strip():
         subject, _, body = body.strip().partition("\n")  # GitHub puts the title in the body.
@@ -68,7 +75,10 @@ def is_fix(
         return False
     if is_revert(subject):
         return True
-    points = fix_signs.in_title(_AREA.sub("", subject))
+    title = _AREA.sub("", subject)
+    points = fix_signs.in_title(title)
+    if probably:
+        points += fix_signs.in_small_patch(title, body, shipped)
     points += fix_signs.in_body(body) + fix_signs.in_changelog(paths, changed)
     return points + fix_signs.in_shape(paths, shipped) >= fix_signs.ENOUGH
 

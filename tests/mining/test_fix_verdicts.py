@@ -103,3 +103,15 @@ def test_a_changelog_can_tell_a_fix():
     assert verdict("### Fixed")
     assert not verdict("### Added")
     assert is_fix("Close sockets in order", paths=[*CODE, "changelog.d/412.bugfix.rst"])
+
+
+@pytest.mark.parametrize("subject", ["Catch a closed socket", "Don't share the socket"])
+def test_a_precaution_of_a_few_lines_is_probably_a_fix(subject):
+    def verdict(lines, body="", probably=True):
+        changed = [Hunk("src/pool.py", added=[f"step({n})" for n in range(lines)])]
+        return is_fix(subject, body, CODE, changed, probably=probably)
+
+    assert verdict(3)
+    assert not verdict(3, probably=False)
+    assert not verdict(30)
+    assert not verdict(3, "It saves an allocation.")

@@ -36,7 +36,7 @@ class Commit:
 
     @cached_property
     def is_fix(self) -> bool:
-        return subjects.is_fix(self.subject, self.body, self.paths, self.changed)
+        return subjects.is_fix(self.subject, self.body, self.paths, self.changed, probably=True)
 
     @property
     def size(self) -> int:
