@@ -24,7 +24,7 @@ def payload(root: Path, prompt: str) -> bytes:
 
 
 def hinted(root: Path, prompt: str) -> str:
-    """The module that the hook points at; nothing if it is silent."""
+    """The module that the hook points at, or else all that it says."""
     with mock.patch.dict(os.environ, KG_PROJECT_DIR=str(root)):
         reply = dispatch.respond([], payload(root, prompt))
     named = re.search(r"rules in (\S+)/CLAUDE\.md", reply)
@@ -33,7 +33,8 @@ def hinted(root: Path, prompt: str) -> str:
 
 def figures(case: Case, root: Path, chatter: list[str]) -> list[float]:
     answers = [(hinted(root, query["query"]), query["truth"]) for query in case["queries"]]
-    right = [module in truth for module, truth in answers if module]
+    # A subject such as "use X instead of Y" may be taken for an instruction, which is no hint.
+    right = [said in truth for said, truth in answers if said and not said.startswith("{")]
     spoken = [
         statistics.fmean(bool(hinted(root, prompt)) for prompt in prompts)
         for prompts in (case["root_only"], chatter)

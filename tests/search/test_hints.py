@@ -51,6 +51,22 @@ def test_otherwise_nothing_is_said(taught, text):
     assert prompt(taught, text) == ""
 
 
+def test_two_plain_words_get_a_hint_only_if_one_is_the_name_of_the_module(taught):
+    assert prompt(taught, "round the whole thing") == ""
+    assert "billing/CLAUDE.md" in prompt(taught, "round billing")
+
+
+@pytest.mark.parametrize("text", ["keep it simple", "use option 2", "don't ask, finish the task"])
+def test_talk_is_not_taken_for_a_repeated_rule(taught, text):
+    rules = (
+        "- Pass `options` to search.\n- Simple queries skip the planner.\n"
+        "- The observer exits first, so never cancel a worker, queue or pool task at its finish.\n"
+    )
+    taught.commit("Add rules", {"jobs/CLAUDE.md": rules})
+    taught.run("refresh")
+    assert prompt(taught, text) == ""
+
+
 def test_two_equal_matches_are_no_clear_one(taught):
     taught.commit("Copy", {"login/CLAUDE.md": taught.read("auth/CLAUDE.md")})
     taught.run("refresh")

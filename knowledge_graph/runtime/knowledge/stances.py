@@ -48,10 +48,13 @@ def repetition(said: Stance, rule: Stance) -> float:
     sizes = len((said[0] | said[1]) - _FILLERS), len(rule[0] | rule[1])
     # One word will do for "use pnpm", but not against a long rule that only mentions it.
     is_brief = (sizes[0] == 1 and sizes[1] <= _BRIEF) or sizes == (2, 1)
-    least = 1 if is_brief and agreeing - terms.EVERYDAY else 2
+    least = 1 if is_brief and agreeing - _EVERYDAY else 2
     if len(agreeing - _FILLERS) < least or len(opposing) >= len(agreeing):
         return 0
     shared = len(agreeing - _FILLERS)
+    # A long rule holds two everyday words by chance.
+    if sizes[1] > _BRIEF and shared <= 2 and agreeing <= _FILLERS | _EVERYDAY:
+        return 0
     # A long request holds the words of some short rule by chance.
     is_enough = shared >= _COVERED * min(sizes) and shared * 3 >= sizes[0]
     return shared / min(sizes) if is_enough else 0
@@ -63,3 +66,4 @@ def _words(text: str) -> set[str]:
 
 
 _FILLERS = {terms.stem(word) for word in _IMPATIENCE.split()}
+_EVERYDAY = set(map(terms.stem, terms.EVERYDAY))

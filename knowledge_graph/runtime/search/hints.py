@@ -15,7 +15,7 @@ _COMPARED = 4
 _MIN_VOTE = 1.0
 _MIN_LEAD = 0.8
 _MIN_COVERAGE = 0.45
-_MANY_TERMS = 4
+_FEW_TERMS, _MANY_TERMS = 3, 4
 _MAX_RIVAL = 0.55
 
 
@@ -31,7 +31,14 @@ def clear_match(stores: Sequence[Connection], question: str, retired: Container[
             # A skill or node that is copied for each host is no rival to itself.
             by_title.setdefault(hit.title, hit)
     hits = list(by_title.values())
-    return _by_words(hits) or _by_history(hits) if hits else None
+    best = _by_words(hits) or _by_history(hits) if hits else None
+    return best if best and not _may_be_talk(best) else None
+
+
+def _may_be_talk(hit: Hit) -> bool:
+    """Some rule holds any two plain words. A prompt of so few must use the document's own name."""
+    is_short = not terms.names_subject(list(hit.words.shares), _FEW_TERMS)
+    return is_short and not terms.names_subject(hit.words.name_terms, 1)
 
 
 def _is_root(path: str) -> bool:

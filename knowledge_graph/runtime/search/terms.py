@@ -13,14 +13,16 @@ STOP_WORDS = frozenset(_STOP_TEXT.split())
 
 # People say these to an agent whatever the project, so they are searched but name no subject.
 _EVERYDAY_TEXT = """
-    add added ahead already another answer anything ask back bad better branch bug build change
-    changed changes check code commit commits continue correct create diff done else error errors
-    everything explain fail failed failing fails file files find fine finish first fix fixed get
-    give go going good great hello help hey hi issue keep know last let like look looks main make
-    maybe mean merge need new next nice now ok okay one open pass passes pr problem pull push
-    question read ready really request review right run running same see show something start step
-    steps still stop sure take task tell test tests thank thanks thing things think time try two
-    undo update use using wait want way work working works write wrong yes yet
+    add added agree ahead already another answer anything approach ask back bad better branch bug
+    build carry change changed changes check code commit commits continue correct create current
+    detail details diff done else error errors everything exactly explain fail failed failing fails
+    file files find fine finish first fix fixed get give go going good great hello help hey hi idea
+    ideas issue keep know last let like look looks main make maybe mean merge need new next nice now
+    ok okay one open option options pass passes perfect pr previous problem proceed pull push
+    question read ready really remaining request review right run running same see seem seems show
+    simple simpler something sorry sounds start step steps still stop summarize summary sure take
+    task tell test tests thank thanks thing things think time try two understand undo update use
+    using wait want way whatever work working works write wrong yes yet
     继续 好的 提交 谢谢 帮我 问题 代码 文件 修改 测试 运行 看看
 """
 EVERYDAY = frozenset(_EVERYDAY_TEXT.split())
