@@ -1,4 +1,4 @@
-"""Finding the nodes that govern a change, through `kg query`, beside rank-bm25.
+"""Finding the nodes that govern a change, through `kg query`, beside two baselines.
 
 Usage: python -m benchmarks.search_quality FOLDER [OPTION OF kg query ...]
 """
@@ -7,6 +7,7 @@ import argparse
 import json
 import posixpath
 import statistics
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,6 +37,12 @@ def by_rank_bm25(case: Case) -> Rankings:
     ]
 
 
+def by_busiest(case: Case) -> Rankings:
+    """The nodes that past commits changed most often, whatever the question."""
+    changes = Counter(module for commit in case["history"] for module in commit["nodes"])
+    return [[module for module, _ in changes.most_common(3)]] * len(case["queries"])
+
+
 def figures(case: Case, rankings: Rankings) -> tuple[float, float]:
     pairs = [(set(q["truth"]), found) for q, found in zip(case["queries"], rankings, strict=True)]
     return (
@@ -48,10 +55,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds one JSON file a repository")
     arguments, options = parser.parse_known_args()
-    results: dict[str, dict[str, tuple[float, float]]] = {"rank-bm25": {}, "kg query": {}}
+    results: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
     with harness.throwaway_home() as scratch:
         for name, case in node_cases.load(arguments.folder).items():
             node_cases.build(case, scratch / name)
+            results["busiest nodes"][name] = figures(case, by_busiest(case))
             results["rank-bm25"][name] = figures(case, by_rank_bm25(case))
             results["kg query"][name] = figures(case, by_product(case, scratch / name, options))
     rows: list[tuple[object, ...]] = []
