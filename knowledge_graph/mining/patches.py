@@ -1,9 +1,10 @@
 """The one pass over commits' messages and diffs, for all who learn from them."""
 
+import json
 import os
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -11,12 +12,14 @@ from typing import NamedTuple
 
 from knowledge_graph.core.files import printable
 from knowledge_graph.mining import ancestry, gitlog
-from knowledge_graph.runtime import git
+from knowledge_graph.runtime import git, lookup
 from knowledge_graph.runtime.guard import hunks
 from knowledge_graph.runtime.project import Project
 
 # Past so many characters, a commit's further files are known by name alone.
 MAX_DIFF = 200_000
+# So are all files of a commit that changes more. Such sweeps are a third of git's work.
+_MAX_FILES = 40
 _MAX_BODY = 20_000
 # As many as fit on a command line, since each git process starts with nothing unpacked.
 _HASHES_AT_ONCE = 600 if os.name == "nt" else 4000
@@ -24,13 +27,13 @@ _PATCHES_AT_ONCE = 200
 _FILE_START = "\ndiff --git "
 # Each line of a diff starts with a sign or a space, so no file can fake this.
 _COMMIT_START = "\n\x01"
-# Has git name the method around a change, and not only the class.
+# Has git name the method around a change, not only the class, and skip what tools write.
 _LANGUAGES = os.path.join(os.path.dirname(__file__), "languages.gitattributes")
 
 
 class FileDiff(NamedTuple):
     path: str
-    text: str  # from its first `@@` on; empty for a binary file or a bare rename
+    text: str  # from its first `@@` on; empty for a binary or lock file, or a bare rename
 
 
 @dataclass
@@ -78,7 +81,7 @@ def feed(project: Project, db: sqlite3.Connection, readers: Sequence[Reader]) ->
     lacking = [unread(db, reader) for reader in readers]
     hashes = list(dict.fromkeys(name for names in lacking for name in names))
     wanted = [set(names) for names in lacking]
-    patches = read(project, hashes)
+    patches = read(project, hashes, _sweeps(db, hashes))
     while batch := list(islice(patches, _PATCHES_AT_ONCE)):
         for reader, names in zip(readers, wanted, strict=True):
             if share := [patch for patch in batch if patch.hash in names]:
@@ -87,13 +90,22 @@ def feed(project: Project, db: sqlite3.Connection, readers: Sequence[Reader]) ->
         ancestry.note_caught_up(db, reader.name, latest)
 
 
-def read(project: Project, hashes: list[str]) -> Iterator[Patch]:
-    """These commits in this order, with as much of their diffs as the clone holds."""
+def read(
+    project: Project, hashes: list[str], sweeps: Mapping[str, list[str]] | None = None
+) -> Iterator[Patch]:
+    """These commits in this order, with as much of their diffs as the clone holds.
+
+    Git is not asked for those in `sweeps`, which has their paths.
+    """
     for start in range(0, len(hashes), _HASHES_AT_ONCE):
         waiting = deque(messages(project.root, hashes[start : start + _HASHES_AT_ONCE]))
         # Git shows the edge of a shallow clone as adding every file.
         cut_off = set(gitlog.boundary(project))
-        wanted = [p.hash for p in waiting if not p.is_merge and p.hash not in cut_off]
+        for patch in waiting:
+            if sweeps and patch.hash in sweeps and patch.lacks_diff and patch.hash not in cut_off:
+                patch.files = [FileDiff(path, "") for path in sweeps[patch.hash]]
+                patch.size, patch.lacks_diff = MAX_DIFF, False
+        wanted = [p.hash for p in waiting if p.lacks_diff and p.hash not in cut_off]
         with suppress(git.GitError):
             for name, files, size in _diffs(project.root, wanted) if wanted else ():
                 while waiting[0].hash != name:
@@ -111,6 +123,20 @@ def messages(folder: str, hashes: list[str]) -> list[Patch]:
         is_merge = " " in parents
         message = (subject, body[:_MAX_BODY])
         found.append(Patch(name, int(time or 0), *message, is_merge, lacks_diff=not is_merge))
+    return found
+
+
+def _sweeps(db: sqlite3.Connection, hashes: list[str]) -> dict[str, list[str]]:
+    """Those that the history knows to be of many files. It holds no commit of a merged branch."""
+    found: dict[str, list[str]] = {}
+    if lookup.has_table(db, "commits"):
+        rows = db.execute(
+            "SELECT hash, path FROM history WHERE commit_id IN (SELECT id FROM commits"
+            " WHERE size > ? AND hash IN (SELECT value FROM json_each(?)))",
+            (_MAX_FILES, json.dumps(hashes)),
+        )
+        for name, path in rows:
+            found.setdefault(name, []).append(path)
     return found
 
 
