@@ -3,6 +3,7 @@
 Matching words show what a text is about. To answer "why", it must also give a reason.
 """
 
+import math
 import re
 
 from knowledge_graph.mining import subjects
@@ -17,19 +18,26 @@ _LOOSE_WORD = 0.35
 _NAME_PART = 0.7  # beside the whole name, which is a term too
 _REMARK = 1.15
 
-_NO_REASON = 0.9
+_NO_REASON = 0.8
+_DESCRIBES, _EXPLAINS = 0.7, 0.85  # a paragraph or comment, beside a change to the code
+_NOT_SHIPPED = 0.7
+_TESTED = 1.1
+_TIDYING = 0.85
 _IN_TESTS = 0.7
 _CHORE = 0.8
+_COVERAGE = 0.35  # the power by which the share of the question counts
 _SMALL_DIFF = 4000  # characters
-_SWEEP = 0.05  # the power by which a larger diff counts less
+_SWEEP = 0.1  # the power by which a diff over half that size counts less
 _EXPLAINING_WORDS = 8
 _PURPOSE_WORDS = 3
 _ENOUGH_MATCHED = 0.6
 _ENOUGH_MATCHED_FIRST = 0.5
-_ENOUGH_SAID = 0.2
-_ENOUGH_SAID_ALONE = 0.4
+_LEAST_MATCHED = 0.4
+_ENOUGH_SAID = 0.4
 _NEARLY_ALL = 0.9
 _NEAR_BEST = 0.8
+_FIELD = 4  # so many may all answer: a commit, its comment, its changelog entry
+_SURE = 4.7  # points
 
 # These make a sentence a question, and are no part of what it asks about.
 _FRAMING = re.compile(
@@ -40,17 +48,21 @@ _FRAMING = re.compile(
 )
 # With these an asker describes code. They are rare in the code itself, and yet tell little.
 _LOOSE_TEXT = """
-    accept allow apply ask become begin behind below build built call care carry case check choose
-    come consider contain count cut deal decide drop end exist fall find follow force front give go
-    gone handle happen hold include inside involve keep kept kind leave left let like live look lot
-    made make many matter mean much need off once one only order out outside over own pass pick
-    place put quite raise reach refuse resort return say second see seem send separate set side
-    single skip sort special stay take thing think together treat try turn twice under unless until
-    up upon use via want way whether whole within without wrap write written wrote
+    accept allow apply ask back become begin behind below build built call care carry case check
+    choose come complain consider contain count cut deal decide demand done drop end exist fall find
+    follow force front gave give given go gone hand handle happen held hold include inside insist
+    involve keep kept kind leave left let like live look lot made make many matter mean much need
+    nothing off once one only order out outside over own pass people pick place put quite raise
+    reach refuse resort return say second see seem send sent separate set side single skip sort
+    special stay straight swallow swap take taken tell thing think together told took treat try turn
+    twice under unless until up upon use via want way whether whole within without work wrap write
+    written wrote
 """
 _LOOSE = frozenset(_LOOSE_TEXT.split())
 _ENDING = re.compile(r"(?:ing|ed|es|s|ly)$")
 _CODE_NAME = re.compile(r"\b(?=\w*?(?:_|[a-z][A-Z]))\w+")
+_NAME = re.compile(r"(?<=\s)(?=\w*?[A-Z_0-9])\w+")
+_ALTERNATIVE = re.compile(r"\b(?:rather than|instead of|and not)\b(.+)", re.IGNORECASE)
 _VALUE = re.compile(r"(?<![\w.-])[0-9]{2,}(?![\w-]|\.[0-9])")
 _WHY = re.compile(
     r"\b(?:why|how come|reasons?|rationale|purpose|the point|motivat\w+|comes? from|arrived at"
@@ -72,6 +84,7 @@ _MOTIVE = re.compile(
     r"|(?:does|do|did)(?: no|n')t)\b|修复|支持",
     re.IGNORECASE,
 )
+_TIDIES = re.compile(r"\b(?:refactor|clean|move|renam|simplif|remove|delete|drop)", re.IGNORECASE)
 
 
 def asks_why(question: str) -> bool:
@@ -103,16 +116,28 @@ def _is_loose(word: str) -> bool:
 
 
 def priors(hit: Hit, question: str) -> dict[str, float]:
-    found = {"coverage": _matched(hit)}
-    if asks_why(question) and not _gives_reason(hit):
-        found["no reason"] = _NO_REASON
-    if hit.kind != "commit":
+    found = {"coverage": _matched(hit) ** _COVERAGE}
+    if hit.kind == "commit":
+        found["size"] = max(1, 2 * hit.data["size"] / _SMALL_DIFF) ** -_SWEEP
+        found["chore"] = _CHORE if _is_chore(hit) else 1
+    else:
         found["remark"] = _REMARK if hit.data.get("words") else 1
         found["test"] = _IN_TESTS if filekinds.is_test(hit.path) else 1
-        return found
-    found["size"] = max(1, hit.data["size"] / _SMALL_DIFF) ** -_SWEEP
-    found["chore"] = _CHORE if _is_chore(hit) else 1
+    if asks_why(question):
+        found["reason"] = _as_reason(hit)
     return found
+
+
+def _as_reason(hit: Hit) -> float:
+    """Most text says what code does. Why is likeliest told by the change that made it do so."""
+    if hit.kind != "commit":
+        return _EXPLAINS if _CAUSE.search(hit.text) else _DESCRIBES
+    worth = 1 if _gives_reason(hit) else _NO_REASON
+    if _TIDIES.search(hit.title):
+        worth *= _TIDYING
+    if not hit.data.get("shipped"):
+        return worth * _NOT_SHIPPED
+    return worth * _TESTED if hit.data.get("tested") else worth
 
 
 def answers(hit: Hit, best: Hit, question: str) -> bool:
@@ -120,19 +145,48 @@ def answers(hit: Hit, best: Hit, question: str) -> bool:
     if precedents.is_one(hit):
         return True
     values = _VALUE.findall(question)
-    if not (_stands_out(hit, best) and set(values) <= set(hit.words.terms)):
+    if not set(values) <= set(hit.words.terms):
         return False
     if not asks_why(question):
-        return _said(hit) >= _ENOUGH_SAID_ALONE
-    if _is_chore(hit):
+        return _stands_out(hit, best) and _said(hit) >= _ENOUGH_SAID
+    if _is_chore(hit) or _matched(hit) < _LEAST_MATCHED:
         return False
-    if values:
-        return _explains_value(hit, values)
-    if hit is best and _states_purpose(hit):
-        return True
+    if values and not _explains_value(hit, values):
+        return False
+    if not (_gives_reason(hit) or (hit is best and _states_purpose(hit))):
+        return False
+    return _is_explicit(hit) or _signs(hit) - _doubts(hit, question) >= _SURE
+
+
+def note_leads(hits: list[Hit]) -> None:
+    """Tell each how far it is ahead of the field, from 0 to 1. Many texts share a mere subject."""
+    field = hits[_FIELD].score if len(hits) > _FIELD else 0
+    for hit in hits:
+        hit.data["lead"] = min(1, hit.score / field - 1) if field else 1
+
+
+def _signs(hit: Hit) -> float:
+    """Points, rounded from a logistic regression on answerable and unanswerable questions."""
+    points: float = 2.4 * _matched(hit) + 2.5 * hit.data.get("lead", 1)
+    if hit.kind != "commit":
+        return points + 1.6 * bool(hit.data.get("words") or _CAUSE.search(hit.text))
+    title = [terms.root(term) for term in terms.split(hit.title)]
+    asked = set(map(terms.root, hit.words.shares))
+    points += 1.7 * sum(root in asked for root in title) / (len(title) + 1)
     # The reason for a small change is the reason for each line of it, in whatever words.
-    is_narrow = hit.kind == "comment" or 0 < hit.data.get("size", 0) <= _SMALL_DIFF
-    return _gives_reason(hit) and (is_narrow or _said(hit) >= _ENOUGH_SAID)
+    points -= 0.7 * math.log(max(2 * hit.data["size"] / _SMALL_DIFF, 0.25))
+    return points + 1.3 * bool(hit.data.get("shipped"))
+
+
+def _doubts(hit: Hit, question: str) -> float:
+    """Points against: for a name or an alternative that it lacks, and a word that all do."""
+    held = set(hit.words.terms)
+    names = [split[-1] for name in _NAME.findall(question) if (split := terms.split(name))]
+    lacks_name = any(name in hit.words.shares and name not in held for name in names)
+    alternative = _ALTERNATIVE.search(question)
+    lacks_alternative = bool(alternative and held.isdisjoint(terms.split(alternative[1])))
+    is_foreign = not all(map(_is_loose, hit.words.unknown))
+    return 0.8 * lacks_name + 1.1 * lacks_alternative + 1.2 * is_foreign
 
 
 def is_beside_the_point(entry: Hit, rival: Hit, question: str) -> bool:
@@ -150,9 +204,12 @@ def is_beside_the_point(entry: Hit, rival: Hit, question: str) -> bool:
 def _stands_out(hit: Hit, best: Hit) -> bool:
     if hit is best:
         return _matched(hit) >= _ENOUGH_MATCHED_FIRST
-    is_explicit = _said(hit) >= _NEARLY_ALL and bool(_CAUSE.search(hit.text))
     is_near = hit.score >= _NEAR_BEST * best.score
-    return is_explicit or (is_near and _matched(hit) >= _ENOUGH_MATCHED)
+    return _is_explicit(hit) or (is_near and _matched(hit) >= _ENOUGH_MATCHED)
+
+
+def _is_explicit(hit: Hit) -> bool:
+    return _said(hit) >= _NEARLY_ALL and bool(_CAUSE.search(hit.text))
 
 
 def _said(hit: Hit) -> float:

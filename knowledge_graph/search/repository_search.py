@@ -28,7 +28,7 @@ from knowledge_graph.search import (
 
 KINDS = (patch_source.KIND, *repository_text.KINDS, memory_source.KIND)
 
-_COMPARED = 20
+_COMPARED = 32
 _MAX_COMPARED = 1500
 _TELLING_TITLE = 4  # words; different commits share a shorter one
 
@@ -51,7 +51,9 @@ class Repository:
             hit.priors |= reasons.priors(hit, question)
         if self.has_commits and not reasons.asks_why(question):
             hits = [*self._applying(precedents.hits(self.db, question)), *hits]
-        best = _varied(hits)[:limit]
+        hits = _varied(hits)
+        reasons.note_leads(hits)
+        best = hits[:limit]
         self._add_files(best)
         return best
 

@@ -42,9 +42,9 @@ def diffs_read(monkeypatch):
     """The commits whose diffs git is asked for."""
     asked, read = [], patches.read
 
-    def counting(project, hashes):
+    def counting(project, hashes, *known):
         asked.extend(hashes)
-        return read(project, hashes)
+        return read(project, hashes, *known)
 
     monkeypatch.setattr(patches, "read", counting)
     return asked
@@ -278,3 +278,27 @@ def test_how_the_last_one_was_added_is_the_commit_that_made_its_files(project, m
     on_day(25, "Add a provider timeout", {"providers/acme.py": "class AcmeProvider: wait = 3\n"})
     best = hits(project, "how was the last provider added")[0]
     assert (best["commit"][:7], best["files"], best["date"]) == (last, [*files], "2024-03-20")
+
+
+def test_a_change_to_the_code_is_a_likelier_reason_than_one_to_its_docs(project):
+    message = "{} the quota of the spooler\n\nThe disk fills up, because nothing else limits it."
+    project.commit(message.format("Cap"), {"spool.py": "quota = cap(spooler)\n"})
+    project.commit(message.format("Set"), {"docs/spool.py": "quota = cap(spooler)\n"})
+    found = hits(project, "Why does the spooler have a quota?")
+    assert [hit["files"] for hit in found] == [["spool.py"], ["docs/spool.py"]]
+
+
+def test_texts_that_only_share_the_subject_are_not_called_answers(project):
+    for part in ("header", "footer", "margin", "title", "border", "font"):
+        message = f"Fix the {part} of the invoice printer\n\nIt broke because of the driver."
+        project.commit(message, {f"{part}.py": f"{part} = invoice(printer, paper)\n"})
+    found = hits(project, "Why does the invoice printer use paper instead of SMTP?")
+    assert found and {hit["confidence"] for hit in found} == {"low"}
+
+
+def test_a_sweep_is_found_by_its_message_and_its_diff_is_not_read(project):
+    project.commit("Start", {"a.py": "a = 1\n"})
+    swept = {f"part{number}.py": "marmalade = 1\n" for number in range(41)}
+    project.commit("Relicense everything", swept)
+    assert hits(project, "relicense")[0]["file_count"] == 41
+    assert hits(project, "marmalade") == []

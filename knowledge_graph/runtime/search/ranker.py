@@ -63,6 +63,7 @@ class Scored:
         self.coverage = 0.0
         self.name_terms: list[str] = []
         self.shares: dict[str, float] = {}  # of every term in the question, matched or not
+        self.unknown: list[str] = []  # the terms that no document holds
 
 
 class _Term:
@@ -71,7 +72,7 @@ class _Term:
     def __init__(self, word: str, source: Postings, weight: float = 1) -> None:
         self.word = word
         self.found, share = source.newest([word], 500 + source.passages // 100)
-        self.is_common = share < 1
+        self.is_common, self.is_unknown = share < 1, not self.found
         self.counts = _tally([found >> FIELD_SHIFT for found in self.found])
         fields = [place & 3 for place in self.counts]
         self.rarity = [weight * _rarity(fields.count(f) / share, source.documents) for f in FIELDS]
@@ -166,8 +167,9 @@ def _score_passages(
 def _measure_coverage(asked: list[_Term], scored: dict[int, Scored]) -> None:
     whole = sum(term.importance for term in asked)
     shares = {term.word: term.importance / whole for term in asked}
+    unknown = [term.word for term in asked if term.is_unknown]
     for each in scored.values():
-        each.shares = shares
+        each.shares, each.unknown = shares, unknown
     for term in asked:
         found = set(term.found)
         for each in scored.values():
