@@ -81,3 +81,10 @@ def test_the_commands_and_options_that_a_page_names_exist(page):
             command = command.get_command(context, words[0]) or command.commands["show"]
         known = {flag for p in command.get_params(context) for flag in p.opts + p.secondary_opts}
         assert {word for word in words if word.startswith("--")} <= known, (name, words)
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`([a-z_]+/[a-z_/]*(?:\.py|\.toml)?)`", page)
+    folders = (ROOT, ROOT / "knowledge_graph")
+    assert paths and [p for p in paths if not any((f / p).exists() for f in folders)] == []

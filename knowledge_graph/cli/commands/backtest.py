@@ -54,7 +54,10 @@ def _percent(share: float | None) -> str:
 def command(project: Project, commits: int | None) -> backtest.Report:
     """Show how well prediction does on this repository's own history.
 
-    Each commit is predicted from one of its files, knowing nothing that came later.
+    Each commit is predicted from one of its files, knowing nothing that came later. In the JSON,
+    `answerable` counts the questions where something else did change, and `false_alarms` is the
+    share of the others that got a confident answer. `reliability` says how often each fifth of the
+    confidence scale was right, and `unknown_author` has the figures for a user with no commits.
 
     \b
     Example:

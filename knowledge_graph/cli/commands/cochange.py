@@ -30,7 +30,8 @@ def command(project: Project, limit: int) -> cochange.Report:
     """List the modules and files that steadily change together.
 
     "7 of 9  a → b" means that b changed in 7 of the 9 commits and bursts of edits that changed a.
-    Releases and dependency updates do not count.
+    Releases and dependency updates do not count. In the JSON, each of `modules` and `files` has
+    `path`, `partner`, `together`, `total`, `partner_total`, `commits` and `bursts`.
 
     \b
     Example:

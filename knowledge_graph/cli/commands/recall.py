@@ -58,7 +58,8 @@ def command(
 ) -> Report | Iterator[Report]:
     """Search past sessions, whichever agent ran them.
 
-    With - for TEXT, answers each line of standard input with a line of JSON.
+    With - for TEXT, answers each line of standard input with a line of JSON. Each of its `hits`
+    has `session`, `excerpt` and `score`, and for a failed command its `fix`.
 
     \b
     Examples:
