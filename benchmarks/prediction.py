@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from benchmarks import harness, histories
+from benchmarks import counted_pairs, harness, histories
 from knowledge_graph.core import index
 from knowledge_graph.mining import backtest, calibration, replay
 from knowledge_graph.runtime.prediction import predict
@@ -18,7 +18,7 @@ from knowledge_graph.runtime.prediction.changesets import LEVELS
 from knowledge_graph.runtime.project import Project
 
 Figures = Mapping[str, Any]
-Case = tuple[str, str]  # the level, and who asks
+Case = tuple[str, str]  # the level, and who asks or which baseline answers
 
 _ASKERS = ("author", "unknown")
 
@@ -32,6 +32,15 @@ def measure(history: histories.History, share: float = 0) -> dict[Case, Figures]
     for asker, answer in answers:
         outcome = backtest.outcome(answer, timeline)._replace(gate=predict.GATE)
         outcomes[answer.level, asker].append(outcome)
+    return {case: backtest.figures(found) for case, found in outcomes.items()}
+
+
+def baselines(history: histories.History, share: float = 0) -> dict[Case, Figures]:
+    questions = histories.questions(history, share)
+    outcomes: dict[Case, list[backtest.Outcome]] = defaultdict(list)
+    for name, key in counted_pairs.KEYS.items():
+        for level, outcome in counted_pairs.outcomes(history, questions, key):
+            outcomes[level, name].append(outcome)
     return {case: backtest.figures(found) for case, found in outcomes.items()}
 
 
@@ -63,9 +72,12 @@ def main() -> None:
     arguments = parser.parse_args()
     with harness.throwaway_home() as scratch:
         loaded = (histories.load(each, scratch) for each in histories.sources(arguments.sources))
-        results = {history.name: measure(history, arguments.share) for history in loaded}
+        results = {
+            each.name: measure(each, arguments.share) | baselines(each, arguments.share)
+            for each in loaded
+        }
     for level in LEVELS:
-        for asker in _ASKERS:
+        for asker in (*_ASKERS, *counted_pairs.KEYS):
             rows = {name: found[level, asker] for name, found in results.items() if found}
             if not rows:
                 parser.error("no history is long enough: the first 200 commits are never asked")
