@@ -11,6 +11,12 @@ _LOCK_FILES = _set(
     "go.sum go.work.sum npm-shrinkwrap.json package.resolved pylock.toml .terraform.lock.hcl"
 )
 _LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json")
+_MANIFESTS = _set(
+    "package.json composer.json deno.json jsr.json cargo.toml pyproject.toml libs.versions.toml"
+    " go.mod pom.xml setup.py setup.cfg gemfile podfile pipfile pubspec.yaml chart.yaml mix.exs"
+    " package.swift build build.bazel gradle.properties"
+)
+_MANIFEST_EXTENSIONS = _set("gradle gemspec podspec cabal sbt sln props")
 _CHANGELOGS = _set("changelog changes history news releases release-notes release_notes whatsnew")
 _CHANGELOG_FOLDERS = _set(
     ".changeset .changes changelog changelog.d changelogs newsfragments release-notes releasenotes"
@@ -55,6 +61,19 @@ def is_test_marker(path: str) -> bool:
 def is_lock_file(path: str) -> bool:
     name = _parts(path)[1]
     return name in _LOCK_FILES or name.endswith(_LOCK_ENDINGS)
+
+
+def is_manifest(path: str) -> bool:
+    """Whether it declares a package, and so changes with every release and dependency."""
+    name = _parts(path)[1]
+    extension = name.removesuffix(".kts").rpartition(".")[2] if "." in name else ""
+    return (
+        name in _MANIFESTS
+        or extension in _MANIFEST_EXTENSIONS
+        or extension.endswith("proj")
+        or (name.startswith("tsconfig") and extension == "json")
+        or (name.startswith("requirements") and extension in ("txt", "in"))
+    )
 
 
 def is_changelog(path: str) -> bool:

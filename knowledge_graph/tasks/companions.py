@@ -22,19 +22,13 @@ WEAK_SHARE = 0.6
 _HUB = 5  # A partner that changes this many times more often goes with everything.
 _CHECKABLE = 12
 _FOCUSED_FILES = 8  # In wider commits, files meet because a whole layer is reworked.
+_BYSTANDERS = 2  # With no more files beside them, a commit is about the two.
 _COPIES = 4
 _DAY = 86_400
 _HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
 _CURRENT_DAYS = 730
 # Each pair costs reading two files and their diffs.
 _MOST_STRONG, _MOST_WEAK, _MOST_DIFFS = 150, 30, 30
-# These change with every release and dependency, whatever the commit's subject says.
-_MANIFEST = re.compile(
-    r"(?:package|composer|deno|jsr|tsconfig[.\w]*)\.json|(?:Cargo|pyproject|libs\.versions)\.toml"
-    r"|go\.mod|pom\.xml|setup\.(?:py|cfg)|requirements[\w-]*\.(?:txt|in)|(?:Gem|Pod|Pip)file"
-    r"|(?:pubspec|Chart)\.yaml|mix\.exs|Package\.swift|BUILD(?:\.bazel)?|gradle\.properties"
-    r"|.*\.(?:gradle(?:\.kts)?|gemspec|podspec|cabal|sbt|[a-z]+proj|sln|props)"
-)
 _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
 # A migration follows from the code and is never edited again, so it is no cue and no companion.
 _DERIVED = frozenset({"migrations", "migrate"})
@@ -123,7 +117,7 @@ def _is_news(pair: Pair, level: Level) -> bool:
         return False
     names = [path.rpartition("/")[2] for path in (pair.path, pair.partner)]
     titles = [name.lstrip(".").partition(".")[0].lower() for name in names]
-    if any(map(_MANIFEST.fullmatch, names)) or not _PAPERWORK.isdisjoint(titles):
+    if any(map(filekinds.is_manifest, names)) or not _PAPERWORK.isdisjoint(titles):
         return False
     are_beside = module_of(pair.path) == module_of(pair.partner)
     return _GLUE.isdisjoint(titles) if are_beside else titles[0] not in _GLUE
@@ -162,7 +156,25 @@ def _without_sweeps(project: Project, db: sqlite3.Connection, pair: Pair) -> Hab
 def _judged(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> Habit:
     times = [time for _, time in commits]
     doubt = _doubt_of_counts(db, pair) or _doubt_of_dates(db, times)
-    return Habit(pair, commits, doubt or _doubt_of_cause(db, pair, commits))
+    doubt = doubt or _doubt_of_cause(db, pair, commits) or _doubt_of_company(db, pair, commits)
+    return Habit(pair, commits, doubt)
+
+
+def _doubt_of_company(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:
+    """Files of one kind are reworked together, though neither calls for a change to the other."""
+    times = [time for name, time in commits if _bystanders(db, pair, name) <= _BYSTANDERS]
+    if len(times) < cochange.MIN_TOGETHER:
+        return "seldom together without many other files, so a third thing may move both"
+    return _doubt_of_dates(db, times)
+
+
+def _bystanders(db: sqlite3.Connection, pair: Pair, commit: str) -> int:
+    """How much else the commit changed. Tests, prose and lock files go with any change."""
+    count = 0
+    for path, module in db.execute("SELECT path, module FROM history WHERE hash = ?", (commit,)):
+        is_aside = _is_for_testing(path) or filekinds.is_noise(path) or filekinds.is_prose(path)
+        count += not is_aside and {path, module}.isdisjoint((pair.path, pair.partner))
+    return count
 
 
 def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:

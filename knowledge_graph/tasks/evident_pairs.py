@@ -14,6 +14,10 @@ _HEADER_CHARS = 600
 _GENERATED = re.compile(r"(?i)do not edit|@generated|auto-?generated|generated (?:by|from)")
 _NAME = re.compile(r"[^\W\d]\w{3,}")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]")
+# For the languages that have no outline, and for C's macros.
+_DECLARED = re.compile(
+    r"(?m)^(?:[a-z]+ ){0,3}(?:class|struct|interface|trait|protocol|enum|defmodule|#define) +(\w+)"
+)
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|/?\*|# ).*")
 
 
@@ -38,7 +42,7 @@ class Source:
     @cached_property
     def defined(self) -> set[str]:
         """At the top level, and as methods."""
-        return set(outline.of_text(self.text, self.path))
+        return {*outline.of_text(self.text, self.path), *_DECLARED.findall(self.text)}
 
 
 class Ties:

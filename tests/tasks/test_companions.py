@@ -12,6 +12,7 @@ PAIR = ("src/auth/token.py", "src/api/views.py")
         {"shop/cart.py": "from shop import tax\n", "shop/tax.py": ""},
         {"web/cart.ts": "import './style/look'\n", "web/style/look.ts": ""},
         {"pay/card.go": "func Pay() {\n\tRound(1)\n}\n", "pay/sum.go": "func Round(a int) {\n}\n"},
+        {"c/flag.pyx": "cdef class Flag(Dumper):\n", "core/base.pyx": "cdef class Dumper:\n"},
         {"src/pool.c": "", "include/pool.h": ""},
         {"web/Cart.tsx": "", "web/Cart.css": ""},
         {"tools/ship.sh": "", "ci/jobs.yml": "run: tools/ship.sh\n"},
@@ -36,6 +37,19 @@ def test_no_rule_says_what_one_search_shows(project, files):
 def test_paperwork_test_data_and_wide_refactors_give_no_rule(project, paths):
     together(project, *paths)
     assert texts(project) == set()
+
+
+def test_files_of_one_kind_that_are_only_reworked_together_give_no_rule(project):
+    for number in range(5):
+        others = (f"types/kind{number}{letter}.py" for letter in "abc")
+        project.change("types/flag.py", "types/text.py", *others)
+    assert texts(project) == set()
+
+
+def test_tests_and_prose_beside_a_pair_take_nothing_from_it(project):
+    for number in range(5):
+        project.change(*PAIR, f"tests/test_{number}.py", f"docs/{number}.md", f"docs/{number}.rst")
+    assert len(texts(project)) == 2
 
 
 def test_copies_that_nothing_links_get_a_rule(project):
