@@ -164,11 +164,12 @@ def _other_rules(context: Context, nearest: str, found: dict[str, list[Rule]]) -
 
 
 def _is_worth_naming(companion: predict.Prediction, paths: list[str]) -> bool:
-    """Every agent knows that a file goes with its own test."""
+    """Every agent knows that a file goes with its own test, and what manifests are for."""
     other = companion["path"]
     namesakes = [path for path in paths if filekinds.stem(path) == filekinds.stem(other)]
     is_own_test = any(filekinds.is_test(path) != filekinds.is_test(other) for path in namesakes)
-    return companion["confidence"] >= _SURE and not is_own_test
+    is_packaging = filekinds.is_manifest(other) or filekinds.is_lock_file(other)
+    return companion["confidence"] >= _SURE and not (is_own_test or is_packaging)
 
 
 def _is_named(path: str, module: str, told: str) -> bool:

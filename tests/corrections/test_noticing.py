@@ -195,3 +195,12 @@ def test_a_rule_that_was_given_and_then_repeated_is_ineffective(project):
 )
 def test_a_repeat_may_be_in_other_words_but_not_the_opposite(said, rule, is_repeat):
     assert bool(stances.repetition(stances.of(said), stances.of(rule))) == is_repeat
+
+
+def test_a_swap_is_the_task_when_it_opens_a_session_and_a_correction_later(project):
+    swap = "Use a block instead of a string"
+    assert prompt(project, swap) == ""
+    assert "lasting instruction" in prompt(project, f"Add a filter. {swap}")
+    assert "lasting instruction" in prompt(project, f"{swap} in this repo, always")
+    read(project, "web/app/main.js")
+    assert "lasting instruction" in prompt(project, swap)

@@ -85,3 +85,12 @@ def test_neither_a_test_nor_its_code_is_called_forgotten(project, path):
     edit(project, path)
     stop = {"hook_event_name": "Stop", "session_id": "s", "cwd": str(project.root)}
     assert "forgotten" not in send(project, json.dumps(stop).encode())
+
+
+def test_manifests_and_lock_files_are_not_named(project):
+    for number in range(10):
+        project.change("shop/cart.js", "package.json", "bun.lock", "web/basket.js")
+        project.change(f"other{number % 3}/notes.py")
+    project.run("refresh")
+    said = read(project, "shop/cart.js")
+    assert "web/basket.js" in said and "package.json" not in said and "bun.lock" not in said

@@ -20,6 +20,7 @@ _LINE_CHARS = 400
 _BREAKS = ",.:;!—–-，。：；！ "
 _CLAUSE_ENDS = str.maketrans(dict.fromkeys(",;:()—–，；：（）", "\n"))
 _WIDE_ENDS = str.maketrans({mark: f"{mark}\n" for mark in "。！？"} | {"’": "'"})
+_USE = (" use ", " 用", " 使用")
 _SUBJECTS = tuple(f"{it}{be} " for it in ("that", "this", "it") for be in ("'s", " is", " was"))
 
 
@@ -35,6 +36,15 @@ def find(prompt: str, is_reply: bool = True) -> list[tuple[str, str]]:
                 found.append((kind, _content(sentence)))
             objection = ()
     return found
+
+
+def is_swap(prompt: str) -> bool:
+    """Whether all it says is "use X instead of Y". As a session's first words, that is its task."""
+    first, *others = sentences(prompt) or [""]
+    words = _spaced(signals.unquoted(without_opening(first)))
+    marks = (*cues.LASTING, *cues.LATER, *cues.ABSOLUTE, *cues.ORDERS, *cues.REPEATING)
+    is_use = words.startswith(_USE) and _has(words, cues.ALTERNATIVES)
+    return is_use and not (others or _has(words, marks))
 
 
 def is_noticed(found: list[tuple[str, str]]) -> bool:
@@ -125,7 +135,7 @@ def _gives_alternative(words: str, clauses: list[str]) -> bool:
     """As in "use X, not Y" and "don't do X; use Y"."""
     if words.startswith((" don't ", " do not ")):
         return any(clause.startswith(" use ") for clause in clauses[1:])
-    is_use = words.startswith((" use ", " 用", " 使用"))
+    is_use = words.startswith(_USE)
     return is_use and (" not " in words or _has(words, cues.ALTERNATIVES))
 
 
