@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from glob import iglob
 from typing import Any
 
 from knowledge_graph.core import folder_kinds
@@ -40,7 +41,7 @@ _TAKE_BELOW = {
     "a generator writes it": ".openapi-generator .swagger-codegen .speakeasy .fernignore",
     "it is packaged": (
         "galaxy.yml .rbuildignore *.nuspec *.podspec *.rockspec makefile.pl dist.ini build.zig.zon"
-        " jsr.json serverless.yml serverless.yaml serverless.ts host.json project.godot"
+        " copier.y*ml jsr.json serverless.yml serverless.yaml serverless.ts host.json project.godot"
     ),
 }
 # These name the folders that their tool reads, copies or writes.
@@ -52,6 +53,21 @@ _NAMING = (
     " tauri.conf.json electron-builder.* pubspec.yaml package.swift project.swift manifest.in"
     " dockerfile dockerfile.* *.dockerfile containerfile template.yaml"
 )
+# These name source folders too, so only the statements that take a whole folder count.
+_STATEMENTS = {
+    "cmakelists.txt": r"(?i)(?:install\s*\(\s*DIRECTORY|file\s*\(\s*COPY|copy_directory)([^)]*)",
+    "meson.build": r"install_subdir\(([^,)]*)",
+    "build build.bazel": r"glob\(\s*(?:include\s*=\s*)?\[([^]]*)",
+    "build.gradle*": r"(?:(?:resources|assets)[\s.{]*(?:srcDirs?|setSrcDirs)|\bfrom\b)(.*)",
+    "angular.json nest-cli.json project.json": r'"assets"\s*:\s*\[([^]]*)',
+    "vite.config.* tsup.config.* astro.config.*": r"publicDir\s*:(.*)",
+    "webpack*.*js webpack*.ts rspack.config.*": r"\bfrom\s*:([^,}]*)",
+    "*.tf": r"(?:source_dir|source_path)\s*=(.*)|fileset\(([^,]*)",
+    ".goreleaser.y*ml": r"(?m)^\s*- (?:src: )?(\S*\*\S*)",
+    "*.spec": r"datas\s*=\s*\[([^]]*)",
+}
+_OWN_FOLDER = re.compile(r"\$\{?(?:path\.module|\w*_(?:DIR|dir)|projectDir)}?/")
+_EMBEDDED = r'(?:include_dir!\(|#\[folder\s*=)\s*"(.*?)"'
 _PLUGINS = ".claude-plugin .codex-plugin .cursor-plugin gemini-extension.json"
 _PLUGIN_FOLDERS = ("commands", "agents", "skills", "rules", "output-styles", "prompts")
 
@@ -162,6 +178,16 @@ def _by_naming(place: _Place) -> str:
     return ""
 
 
+def _by_statement(place: _Place) -> str:
+    for patterns, statement in _STATEMENTS.items():
+        for name in place.named(patterns):
+            for found in re.finditer(statement, place.text(name)):
+                words = _WORD.findall(_OWN_FOLDER.sub("", "".join(found.groups(""))))
+                if not place.is_project_root and _is_listed(place, [w for w in words if w != "."]):
+                    return place.because("the build copies it", name)
+    return ""
+
+
 def _npm(place: _Place) -> str:
     if "package.json" not in place.names or place.is_project_root:
         return ""
@@ -232,6 +258,18 @@ def _go(place: _Place) -> str:
     return ""
 
 
+def _rust(place: _Place) -> str:
+    """Both macros take a folder from the crate's root. Only its top source files are read."""
+    if "Cargo.toml" not in place.names or not place.below:
+        return ""
+    sources = os.path.join(place.project.path(place.folder), "src")
+    for name in sorted(iglob("*.rs", root_dir=sources)):
+        for found in re.finditer(_EMBEDDED, place.text(f"src/{name}")):
+            if place.is_taken_by(_OWN_FOLDER.sub("", found[1])):
+                return place.because("it is embedded in the program", f"src/{name}")
+    return ""
+
+
 def _apple(place: _Place) -> str:
     if "Package.swift" in place.names and place.top in ("sources", "source", "tests", "plugins"):
         return place.because("it lies in a SwiftPM target", "Package.swift")
@@ -299,5 +337,5 @@ def _json(place: _Place, name: str) -> dict[str, Any]:
 
 _DETECTORS: tuple[Callable[[_Place], str], ...] = (
     *(_by_marker, _by_contents, _plugin, _apple, _npm, _python, _cargo, _source_package),
-    *(_go, _msbuild, _maven, _by_naming, _marked_generated),
+    *(_go, _rust, _msbuild, _maven, _by_naming, _by_statement, _marked_generated),
 )
