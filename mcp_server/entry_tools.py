@@ -57,6 +57,7 @@ def kg_remember(
     meta[markup.WORDED_BY] = markup.AGENT
     if title:
         given = writing.fields(project, title=title, tags=[tags], paths=paths, evidence=cited)
+        given = {**given, markup.WORDED_BY: markup.AGENT}
         if replaces:
             entry = note_actions.edit(
                 project, replaces, given, text, category=category, candidate=waits, private=personal

@@ -1,5 +1,6 @@
 """How commands show entries."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import click
 from knowledge_graph.cli.options import project_path
 from knowledge_graph.cli.output import bold, coloured, dim, say, show_diff
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import markup
 from knowledge_graph.freshness import choosing
 from knowledge_graph.freshness.states import FreshnessJson
 from knowledge_graph.lifecycle import entry_messages
@@ -20,6 +22,18 @@ if TYPE_CHECKING:  # Few of these commands need them, and they load slowly.
     from knowledge_graph.tasks import init
 
 STALE_ADVICE = "If a stale rule still holds: kg confirm ID. If not: kg withdraw ID --reason 'why'"
+
+# Hosts set these for the commands that their agent runs.
+_AGENT_VARIABLES = (
+    *("CLAUDECODE", "CODEX_THREAD_ID", "COPILOT_CLI", "GEMINI_CLI", "OPENCODE", "QWEN_CODE"),
+)
+
+worded_option = click.option(
+    "--worded-by",
+    type=click.Choice([markup.AGENT, "person"]),
+    default=lambda: markup.AGENT if any(map(os.environ.get, _AGENT_VARIABLES)) else "person",
+    help="Whose words these are (an agent's, when run from its shell).",
+)
 
 anchor_option = click.option(
     "--anchor",

@@ -65,15 +65,15 @@ def remember(
     with ledger.opened(project) as book:
         draft = candidates.load(project, replaces) if replaces else None
         old = draft.entry if draft else book.revisable(replaces) if replaces else None
-        if old and markup.WORDED_BY in old.meta and text != old.text:
-            marks = {markup.WORDED_BY: "", **marks}  # An empty value takes the key off.
         inherited = draft.scope if draft else (old.module if old else ROOT_MODULE,)
         modules = tuple(sorted({module_for(project, path) for path in paths})) or inherited
         module = scopes.common_module(modules)
         if old and not draft and module != old.module:
             raise UserError(f"{old.id} is a rule of {old.module}: a new wording cannot move it.")
+        entry_id = _free_id(book, module, text)
+        marks = _credited(marks, text, old or next(iter(book.stored(entry_id)), None))
         entry = Entry(
-            _free_id(book, module, text),
+            entry_id,
             text,
             module,
             section=section or ("prohibition" if marks.get("pattern") else _section(text, old)),
@@ -158,6 +158,16 @@ def unknown(entry_id: str) -> UserError:
         f"There is no entry {entry_id}. `kg review` lists candidates, "
         "and `kg why MODULE` the rules of a module."
     )
+
+
+def _credited(marks: Mapping[str, str], text: str, old: Entry | None) -> Mapping[str, str]:
+    """Words stay their author's, whoever adds a check or evidence to them."""
+    if old and text == old.text:
+        kept = {key: value for key, value in old.meta.items() if key == markup.WORDED_BY}
+        return {key: value for key, value in marks.items() if key != markup.WORDED_BY} | kept
+    if old and markup.WORDED_BY in old.meta:
+        return {markup.WORDED_BY: "", **marks}  # An empty value takes the key off.
+    return marks
 
 
 def _pointed(book: Ledger, entry: Entry, paths: Sequence[str], places: Sequence[str]) -> Entry:

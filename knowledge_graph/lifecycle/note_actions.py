@@ -13,6 +13,7 @@ from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.entries import candidates
 from knowledge_graph.entries.candidates import Sighting
+from knowledge_graph.entries.markup import WORDED_BY
 from knowledge_graph.lifecycle import ledger, note_files
 from knowledge_graph.lifecycle.entry_messages import Saved
 from knowledge_graph.lifecycle.ledger import Ledger
@@ -51,7 +52,8 @@ def add(
             note = writing.revised(replace(note, id=free), {"id": free})
         note_files.refuse_withdrawn(book, note.id)
         if same := book.notes.get(note.id):
-            merged = writing.revised(same, fields or {})
+            # The same words stay their author's.
+            merged = writing.revised(same, {**(fields or {}), WORDED_BY: same.worded})
             return _saved(book, same, same if candidate or same.origin == "prose" else merged)
         if candidate:
             return _proposed(book, note)

@@ -9,6 +9,7 @@ from typing import TypedDict, cast
 
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.limits import MAX_ENTRY_BYTES
+from knowledge_graph.entries.markup import WORDED_BY
 from knowledge_graph.entries.model import Entry, Kind, Origin, Status
 from knowledge_graph.runtime.project import ROOT_MODULE
 
@@ -41,6 +42,7 @@ class NoteJson(NoteSummary):
     time: float
     origin: Origin
     by: str
+    worded: str
     status: Status
     reason: str
     superseded: bool
@@ -72,11 +74,13 @@ class Note:
     status: Status = "admitted"
     reason: str = ""  # why a personal note was withdrawn
     superseded: bool = False
+    worded: str = ""  # "agent", unless the words are a person's
 
     @property
     def entry(self) -> Entry:
         """The note as the lifecycle sees it: its text is the title, and below it the body."""
         place = {"category": self.category, "personal": "yes" * self.personal}
+        author = {WORDED_BY: self.worded} if self.worded else {}
         return Entry(
             self.id,
             f"{self.title}\n\n{self.body.strip(chr(10))}".rstrip(),
@@ -87,7 +91,7 @@ class Note:
             evidence=self.evidence,
             path=self.path,
             line=int(bool(self.path)),
-            meta=place | {"by": self.by, "reason": self.reason},
+            meta=place | author | {"by": self.by, "reason": self.reason},
         )
 
     def as_json(self) -> NoteJson:

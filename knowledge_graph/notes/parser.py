@@ -9,7 +9,7 @@ from knowledge_graph.core import dates
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.documents import frontmatter
 from knowledge_graph.documents.frontmatter import list_of, text_of
-from knowledge_graph.entries.markup import CODE_SPAN
+from knowledge_graph.entries.markup import AGENT, CODE_SPAN, WORDED_BY
 from knowledge_graph.entries.model import ID_FORM, Origin
 from knowledge_graph.notes.model import MAX_TITLE_LENGTH, Note, known_category, new_id
 from knowledge_graph.runtime import formats
@@ -70,6 +70,7 @@ def parse(text: str, path: str, name: str, personal: bool = False) -> Note:
         time=_time(fields, body),
         origin=next((o for o in _ORIGINS if o == origin and o != "prose"), "stated"),
         by=text_of(fields.get("by")),
+        worded=AGENT if text_of(fields.get(WORDED_BY)) == AGENT else "",
         status="withdrawn" if reason else "admitted",
         reason=reason,
         superseded=bool(_NO_LONGER.match(status)),

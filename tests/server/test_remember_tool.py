@@ -52,3 +52,35 @@ def test_a_rule_shows_that_an_agent_worded_it_until_a_person_does(project, user_
     project.run("lint")
     project.run("remember", "Never print a token", "--replaces", rule["id"])
     assert "- Never print a token (stated)" in project.read(rule["path"])
+
+
+@pytest.mark.parametrize("variable", ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"])
+def test_what_is_saved_from_an_agents_shell_is_the_agents(project, monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    rule = project.json("remember", RULE)
+    project.run("remember", "Keep views thin", "--worded-by", "person")
+    node = project.read(rule["path"])
+    assert f"- {RULE} (agent)" in node and "- Keep views thin (stated)" in node
+    note = project.json("note", "add", "Why Postgres", stdin="It has row locks.")
+    assert "worded by an agent" in project.run("why", note["id"]).output
+
+
+def test_a_check_that_an_agent_adds_leaves_the_words_a_persons(project, monkeypatch):
+    rule = project.json("remember", "Never use npm")
+    monkeypatch.setenv("CLAUDECODE", "1")
+    project.run("remember", "Never use npm", "--command", "npm install")
+    project.run("remember", "Never use npm", "--command", "npm ci", "--replaces", rule["id"])
+    node = project.read(rule["path"])
+    assert "- Never use npm (stated)" in node and "npm ci" in node
+
+
+@pytest.mark.parametrize("user_asked", [True, False])
+def test_a_note_shows_that_an_agent_worded_it_until_a_person_does(project, user_asked):
+    call(project, "kg_remember", title="Why Postgres", text="Row locks.", user_asked=user_asked)
+    for waiting in project.json("review")["candidates"]:
+        project.run("admit", waiting["id"])
+    (note,) = project.json("note", "list")["notes"]
+    project.run("note", "edit", note["id"], "--tag", "database")
+    assert "worded by an agent" in project.run("why", note["id"]).output
+    project.run("note", "edit", note["id"], stdin="We know it best.")
+    assert "worded by an agent" not in project.run("why", note["id"]).output

@@ -6,12 +6,13 @@ from typing import Any, TypedDict
 import click
 
 from knowledge_graph.catalog import note_catalog
-from knowledge_graph.cli.entries import show_similar
+from knowledge_graph.cli.entries import show_similar, worded_option
 from knowledge_graph.cli.options import in_project, project_path, reports, together
 from knowledge_graph.cli.output import bold, coloured, dim, say, table
 from knowledge_graph.core import files
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import markup
 from knowledge_graph.lifecycle import entry_messages, note_actions, note_files
 from knowledge_graph.lifecycle.note_actions import Changed, SavedNote
 from knowledge_graph.notes import writing
@@ -51,6 +52,7 @@ _field_options = together(
     click.option("--evidence", metavar="REV", multiple=True, help="A commit or a URL."),
     click.option("--evergreen/--fades", default=None, help="Whether it keeps its rank with age."),
     click.option("--candidate", is_flag=True, help="Keep it for review instead of writing it."),
+    worded_option,
 )
 
 
@@ -64,6 +66,10 @@ _filter_options = together(
 def _fields(project: Project, given: dict[str, Any]) -> writing.Fields:
     paths = [project_path(project, path) for path in given.pop("paths")]
     return writing.fields(project, paths=paths, **given)
+
+
+def _credit(worded_by: str) -> writing.Fields:
+    return {markup.WORDED_BY: worded_by if worded_by == markup.AGENT else ""}
 
 
 def _piped() -> str:
@@ -103,7 +109,8 @@ def add(
     Example:
       echo 'Short answers, no emoji.' | kg note add 'My preferences' --personal
     """
-    fields = _fields(project, given)
+    credit = _credit(given.pop("worded_by"))
+    fields = {**_fields(project, given), **credit}
 
     def save(body: str) -> SavedNote:
         return note_actions.add(
@@ -183,20 +190,19 @@ def edit(
     Example:
       kg note edit why-postgres-3f9a1c --evergreen --path src/db
     """
+    credit = _credit(given.pop("worded_by"))
     fields = _fields(project, given)
-    change = partial(
-        note_actions.edit, project, name, fields, category=category, candidate=candidate
-    )
+    change = partial(note_actions.edit, project, name, category=category, candidate=candidate)
     # In a shell loop over ids, stdin holds the other ids, which must not become the body.
     if (fields or category) and not stdin:
-        return change()
+        return change(fields)
     if not sys.stdin.isatty():
         if not (body := _piped()).strip():
             raise click.UsageError("give a field to change, or the new body on stdin.")
-        return change(body)
+        return change({**fields, **credit}, body)
     with note_catalog.opened(project) as found:
         text = writing.text_of(found.waiting(name) or note_files.own(found.named(name)))
-    return _from_editor(text, lambda typed: change(typed if typed.strip() else None))
+    return _from_editor(text, lambda typed: change(fields, typed if typed.strip() else None))
 
 
 def _chosen(project: Project, names: tuple[str, ...], filters: dict[str, Any]) -> list[str]:

@@ -10,10 +10,12 @@ from knowledge_graph.cli.entries import (
     show_record,
     show_similar,
     warn_if_unwired,
+    worded_option,
 )
 from knowledge_graph.cli.options import ANY_PATH, in_project, project_path, reports
 from knowledge_graph.cli.output import say
 from knowledge_graph.core import tree
+from knowledge_graph.entries import markup
 from knowledge_graph.entries.model import Section
 from knowledge_graph.lifecycle import entry_actions, entry_messages, quoted_rules
 from knowledge_graph.runtime.project import Project
@@ -54,6 +56,7 @@ def show(entry: Report) -> None:
 @click.option("--local", is_flag=True, help="Put it in force for you alone, in no tracked file.")
 @click.option("--said", metavar="WORDS", help="Local if the user typed this, else a candidate.")
 @click.option("--replaces", metavar="ID", default="", help="The rule or candidate it rewords.")
+@worded_option
 @reports(show)
 @in_project
 def command(
@@ -68,6 +71,7 @@ def command(
     local: bool,
     said: str | None,
     replaces: str,
+    worded_by: str,
 ) -> Report:
     """Save a rule in a module's node.
 
@@ -91,7 +95,7 @@ def command(
         evidence=evidence,
         section=section,
         replaces=replaces,
-        meta=meta,
+        meta=meta | ({markup.WORDED_BY: worded_by} if worded_by == markup.AGENT else {}),
         places=anchor_places(project, anchors),
     )
     if meta:
