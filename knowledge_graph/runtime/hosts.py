@@ -293,7 +293,7 @@ class Qwen(Host):
     server_file = ".qwen/settings.json"
     hook_files = (server_file,)
     events = _named_alike(START, PROMPT, BEFORE, AFTER, FAILED, COMPACT, SUBAGENT, STOP, END)
-    unheard = (BEFORE,)
+    unheard = (BEFORE, SUBAGENT)
     reports_end = False  # Not of a headless run.
     fields = {"submitted_prompt": "prompt"}  # What was typed, before files are pasted into it.
     tools = {

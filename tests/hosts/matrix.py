@@ -82,10 +82,10 @@ def test_a_subagent_gets_a_rule_that_its_parent_already_had(project, clients, ho
     viewed, printed = (f"{touches.MODULES[way]}/a.py" for way in ways)
     steps = [read(viewed), shell(f"cat {printed}")]
     sent = clients.run(host, project, [*steps, SUBAGENTS[host], *steps, say("Seen.")]).sent
-    parent, child = sent[2], sent[5]
+    child = sent[5]
     assert TASK["prompt"] in child and "Do the task." not in child
-    for way in ways:
-        assert touches.giver(way, child) == touches.giver(way, parent)
+    # It is given the prohibitions of its parent's modules, which its host may then load too.
+    assert "hook" in touches.giver(ways[0], child) and touches.giver(ways[1], child) == "hook"
     reads = [e for e in events.read_all(project.project) if e["e"] == events.READ]
     assert len({event["s"] for event in reads}) == 1
     assert [bool(event.get("a")) for event in reads] == [False, False, True, True]
