@@ -1,7 +1,7 @@
 """Our entries in a host's JSON file: hooks, a server, and names in a list."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from knowledge_graph.core.files import TextFile
@@ -20,9 +20,13 @@ class Entries(Protocol):
 class JsonMerge:
     entries: Sequence[Entries]
     allows_comments: bool = False
+    header: Mapping[str, object] = field(default_factory=dict)  # What a new file starts with.
 
     def add(self, file: TextFile) -> str:
         document = Document(file.text, file.newline, self.allows_comments)
+        if not file.text.strip():
+            for key, value in self.header.items():
+                document.set((key,), value)
         for each in self.entries:
             each.add(document)
         return document.text
@@ -34,7 +38,7 @@ class JsonMerge:
             each.remove(document)
         if document.text == before:
             return file.text
-        return document.text if document.get(()) else ""
+        return "" if document.get(()) in ({}, self.header) else document.text
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,11 @@ class Hooks:
 
 @dataclass(frozen=True)
 class FlatHooks:
-    """Copilot's and Cursor's form: a version, and handlers that hold their own matcher."""
+    """Copilot's and Cursor's form, in which a handler holds its own matcher."""
 
     wanted: Sequence[Hook]
 
     def add(self, document: Document) -> None:
-        if not document.get(()):
-            document.set(("version",), 1)
         kept = []
         for hook in self.wanted:
             handler = ({"matcher": hook.matcher} if hook.matcher else {}) | dict(hook.handler)
@@ -87,10 +89,7 @@ class FlatHooks:
         self._remove(document, kept)
 
     def remove(self, document: Document) -> None:
-        if self._ours(document):
-            self._remove(document, [])
-            if document.get(()) == {"version": 1}:
-                document.remove(("version",))
+        self._remove(document, [])
 
     def _remove(self, document: Document, kept: list[str]) -> None:
         for event, found in self._ours(document).items():

@@ -174,7 +174,7 @@ def _copilot(project: Project, setup: Setup) -> list[Target]:
     ours = FlatHooks(hooks("copilot", handler("copilot")))
     return [
         *_common_skill(),
-        Target(hosts.Copilot.hook_files[0], JsonMerge([ours])),
+        Target(hosts.Copilot.hook_files[0], JsonMerge([ours], header=_header("copilot"))),
         Target(hosts.Copilot.server_file, JsonMerge([_server()])),
     ]
 
@@ -185,7 +185,7 @@ def _cursor(project: Project, setup: Setup) -> list[Target]:
     ours = FlatHooks(hooks("cursor", handler("cursor")))
     return [
         *_common_skill(),
-        Target(hosts.Cursor.hook_files[0], JsonMerge([ours], allows_comments=True)),
+        Target(hosts.Cursor.hook_files[0], _with_comments("cursor", ours)),
         Target(hosts.Cursor.server_file, JsonMerge([server], allows_comments=True)),
     ]
 
@@ -204,7 +204,7 @@ def _in_one_file(project: Project, host: type[hosts.Host]) -> list[Target]:
         Hooks(hooks(host.name, handler(host.name))),
         _server(server_command() | _wiring()[host.name].get("server", {})),
     ]
-    merge = JsonMerge(entries, allows_comments=True)
+    merge = _with_comments(host.name, *entries)
     return [*_common_skill(), Target(host.server_file, merge)]
 
 
@@ -227,8 +227,16 @@ def _opencode(project: Project, setup: Setup) -> list[Target]:
     return [
         *_common_skill(),
         Target(host.hook_files[0], WholeFile(plugin, LAUNCHER)),
-        Target(name, JsonMerge([Server(("mcp", SERVER), fields)], allows_comments=True)),
+        Target(name, _with_comments(host.name, Server(("mcp", SERVER), fields))),
     ]
+
+
+def _with_comments(host: str, *entries: Entries) -> JsonMerge:
+    return JsonMerge(entries, allows_comments=True, header=_header(host))
+
+
+def _header(host: str) -> dict[str, object]:
+    return dict(_wiring()["header"].get(host, {}))
 
 
 def _server(fields: dict[str, Any] | None = None) -> Server:

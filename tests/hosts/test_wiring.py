@@ -17,6 +17,7 @@ THEIRS = {
     ),
     ".qwen/settings.json": '{"$version": 4, "hooks": {}, "mcpServers": {"db": {"command": "db"}}}',
     ".cursor/hooks.json": '{\n   "version": 1,\n   "hooks": {"stop": [{"command": "./a.sh"}]}\n}\n',
+    "opencode.json": '{"$schema": "https://opencode.ai/config.json"}',
     ".github/hooks/audit.json": '{"version": 1, "hooks": {}}\n',
     ".opencode/plugins/theirs.js": "export const Theirs = async () => ({});\n",
 }
