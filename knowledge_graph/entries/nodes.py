@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,15 @@ def load(project: Project, path: str) -> files.TextFile:
     if os.path.lexists(project.path(path)) and not os.path.isfile(real):
         raise UserError(f"{path} is not a file, or is a link to nothing.")
     return files.read_text(real, path)
+
+
+def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
+    """A sentence for each of these nodes that agents would get garbled."""
+    problems = []
+    for path in paths:
+        with suppress(UserError):  # One that cannot be read at all is reported elsewhere.
+            problems.append(files.encoding_problem(load(project, path)))
+    return list(filter(None, problems))
 
 
 def nearest(project: Project, path: str, names: tuple[str, ...] = NODE_NAMES) -> Node | None:

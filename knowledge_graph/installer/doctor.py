@@ -26,7 +26,6 @@ from knowledge_graph.installer import (
     trust,
     wiring,
 )
-from knowledge_graph.lint.run import misencoded
 from knowledge_graph.runtime import faults, formats, git, localfiles, userdata
 from knowledge_graph.runtime.guard import solutions
 from knowledge_graph.runtime.knowledge import rules
@@ -230,7 +229,7 @@ def _newer_files(project: Project) -> Iterator[Check]:
 
 
 def _encodings(project: Project) -> Iterator[Check]:
-    for problem in misencoded(project, nodes.paths(project)):
+    for problem in nodes.misencoded(project, nodes.paths(project)):
         yield _explained("encoding", "note", problem)
 
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from typing import TypedDict, cast
 
 from knowledge_graph.catalog import note_index
-from knowledge_graph.core import files, index
+from knowledge_graph.core import index
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import misplaced, nodes, scopes
 from knowledge_graph.entries.markup import SUPERSEDED
@@ -53,7 +53,7 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
     found = {each for each in found if each.kind not in skip}
     masked = (replace(each, message=masking.mask(each.message)) for each in sorted(found))
     findings = list(map(_as_json, masked))
-    notices = misencoded(project, chosen)
+    notices = nodes.misencoded(project, chosen)
     if "misplaced" not in skip:
         notices += _misplaced_prose(project, chosen)
     return {"findings": findings, "files": len(chosen), "notices": notices}
@@ -61,14 +61,6 @@ def report(project: Project, paths: Sequence[str] = (), skip: Sequence[str] = ()
 
 def faults(found: Report) -> list[FindingJson]:
     return [each for each in found["findings"] if not each["advice"]]
-
-
-def misencoded(project: Project, paths: Sequence[str]) -> list[str]:
-    problems = []
-    for path in paths:
-        with suppress(UserError):  # One that cannot be read at all is a finding.
-            problems.append(files.encoding_problem(nodes.load(project, path)))
-    return list(filter(None, problems))
 
 
 def _as_json(finding: Finding) -> FindingJson:

@@ -9,8 +9,8 @@ from knowledge_graph.catalog import rules_in_force
 from knowledge_graph.core import index, memo
 from knowledge_graph.core.folder_kinds import deserves_node
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import nodes
 from knowledge_graph.freshness import codebase, states
-from knowledge_graph.lint.run import misencoded
 from knowledge_graph.mining import activity
 from knowledge_graph.runtime import events, faults, git
 from knowledge_graph.runtime.knowledge import rules
@@ -70,7 +70,7 @@ def _report(project: Project, days: int) -> Report:
     with query.opened(project) as search:
         active = activity.of_modules(project, search.db, log)
         counts, notes = _counts(project, search.db), search.notes.count()
-        problems = [*search.problems, *misencoded(project, _maybe_misencoded(search.db))]
+        problems = [*search.problems, *nodes.misencoded(project, _maybe_misencoded(search.db))]
         to_write = unanswered.topics(project, search.covers, SHOWN)
     with index.current(project, codebase.PART) as db:
         freshness = states.counts(states.of_codebase(codebase.Codebase(project, db)))
