@@ -51,8 +51,10 @@ _PASSING = re.compile(
     r"|(?:will|'ll|to|can) (?:be )?(?:re-?(?:land|appl|introduc|add|submit|visit|open|do)|bring)"
     r"|(?:open|outstanding|unresolved) questions?|undecided|(?:to|not) block\b"
     r"|(?:further|more) (?:work|discussion|review|testing|thought)"
+    r"|without (?:\w+ )?(?:discussion|review)|(?:needed|necessary) (?:after|now)\b"
     r"|no longer (?:need|necessary|required)|(?:needed|necessary) any ?more|in favou?r of)"
 )
+_STOPGAP = re.compile(r"(?i)\b(?:temporar|work[- ]?around|stop-?gap)")
 _REASON_WORDS = 3
 
 
@@ -142,7 +144,10 @@ def reason(message: Message) -> str:
 def is_passing(message: Message) -> bool:
     """Whether the revert says that it is only for a while, or a matter of procedure."""
     own = _QUOTED.sub("", message.subject)
-    return bool(_PASSING.search(" ".join([own, *sentences(message.body)])))
+    said = " ".join([own, *sentences(message.body)])
+    # A stopgap is taken out when its cause is gone, unless the revert says that it did harm.
+    has_served = _STOPGAP.search(message.subject) and not _HARM.search(said)
+    return bool(has_served or _PASSING.search(said))
 
 
 def prose(body: str) -> list[str]:

@@ -31,7 +31,8 @@ _CURRENT_DAYS = 730
 _MOST_STRONG, _MOST_WEAK, _MOST_DIFFS = 150, 30, 30
 _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helpers", "utils"})
 # A migration follows from the code and is never edited again, so it is no cue and no companion.
-_DERIVED = frozenset({"migrations", "migrate"})
+# So it is with the lists of dependencies' licences.
+_DERIVED = frozenset({"migrations", "migrate", "licenses", "licences"})
 _PAPERWORK = frozenset(
     {"authors", "mailmap", "contributors", "all-contributorsrc", "maintainers", "codeowners"}
     | {"license", "notice", "thanks", "version", "citation"}

@@ -28,6 +28,7 @@ def test_no_rule_says_what_one_search_shows(project, files):
     "paths",
     [
         ("AUTHORS", "configure.ac"),
+        ("licenses/apple.md", "licenses/windows.md"),
         ("core/build.gradle.kts", "tls/build.gradle.kts"),
         tuple(f"part{number}/Makefile" for number in range(5)),
         ("shoptest/cases/a.case", "shop/options.go"),
