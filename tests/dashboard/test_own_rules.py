@@ -70,7 +70,7 @@ def test_real_sessions_of_both_hosts_reach_the_page(project, claude, codex, home
     for text in shown:
         assert text.rstrip(".") in heard  # Codex drops the last full stop.
     assert any("Pushing is for people" in text for text in shown)
-    expect(visit("review").locator("blockquote")).to_contain_text(SAID)
+    expect(visit("review").locator(".candidate blockquote")).to_contain_text(SAID)
 
 
 def test_the_first_view_says_what_to_try_and_then_counts_a_week_or_a_month(project, visit):
