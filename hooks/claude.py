@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from knowledge_graph.runtime.project import Project
 
 _REFUSAL = "<tool_use_error>"
+_MOVES = ("EnterWorktree", "ExitWorktree")
 
 
 class Facts(facts.Facts):
@@ -34,6 +35,8 @@ class Facts(facts.Facts):
             self.failures = _refused_edits(calls)
             self.ends_shell_batch = hosts.SHELL in map(_kind, calls)
             self.moment = self.moment if self.failures or self.ends_shell_batch else ""
+            if not self.moment and any(text_at(call, "tool_name") in _MOVES for call in calls):
+                self.moment = "move"
         elif self.moment == facts.TOOL:
             self.take_call(payload)
             if self.step != hosts.BEFORE:

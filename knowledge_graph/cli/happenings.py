@@ -11,6 +11,7 @@ _VERBS = {
     events.EDITED: "edited",
     events.FAILED: "failed",
     events.PASSED: "passed",
+    events.MOVED: "moved",
     events.LOADED: "loaded",
     events.DELIVERED: "told",
     events.OPENED: "opened",

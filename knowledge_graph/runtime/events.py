@@ -58,6 +58,7 @@ TOLD = "told"  # a check fired, and the agent was told; rule: its id, or the und
 REPEATED = "again"  # the user said again what a rule says; rule: its id
 CAUGHT = "kept"  # what the user told an agent became a local rule; rule: its id
 PASSED = "ok"  # a command that had failed has passed; runs: what it checks, as in `commands.runs`
+MOVED = "moved"  # the agent entered the worktree w, or left for the main checkout
 WRITES = (CREATED, EDITED)
 WORK = (READ, *WRITES, FAILED)
 

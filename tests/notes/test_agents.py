@@ -20,6 +20,8 @@ def test_a_preference_that_the_user_asked_for_reaches_the_brief_and_can_be_rewor
     given = {"title": "Preferences", "personal": True, "user_asked": True}
     saved = call(project, "kg_remember", text="Use tabs.", **given).split()[1]
     call(project, "kg_remember", text="Use spaces.", replaces=saved, **given)
+    (waiting,) = project.json("review")["candidates"]
+    project.run("admit", waiting["id"])
     assert project.json("brief")["text"].endswith(
         "notes (keep this out of the project's files):\n- Preferences: Use spaces."
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.hooks.support import read
+from tests.hooks.support import fire, read
 from tests.server.support import call
 
 RULE = "Never log a token"
@@ -21,6 +21,15 @@ def test_a_rule_is_written_in_the_agents_worktree(project, entered, monkeypatch,
     assert "worktree" in call(project, "kg_remember", text=RULE, module=module, user_asked=True)
     assert RULE in entered.read("auth/CLAUDE.md")
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_rule_follows_the_agent_into_a_worktree_and_out_at_once(project, entered, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    for tool, checkout in (("EnterWorktree", entered), ("ExitWorktree", project)):
+        assert not checkout.exists("auth/CLAUDE.md")
+        fire(project, "PostToolBatch", cwd=str(checkout.root), tool_calls=[{"tool_name": tool}])
+        call(project, "kg_remember", text=RULE, module="auth", user_asked=True)
+        assert RULE in checkout.read("auth/CLAUDE.md")
 
 
 @pytest.mark.parametrize("who", [{"session_id": "other"}, {"agent_id": "child"}])
