@@ -143,7 +143,7 @@ def in_small_patch(title: str, body: str, shipped: Sequence[Hunk]) -> int:
     words = set(_WORD.findall(title))
     if words & _CAUTION:
         return 1  # `in_title` gave the other.
-    return ENOUGH if words & (_EDGE_CASES | _CONDITIONS) else 0
+    return bool(words & _EDGE_CASES) + bool(words & _CONDITIONS)
 
 
 def _size(changed: Sequence[Hunk]) -> int:

@@ -37,7 +37,7 @@ _ENOUGH_SAID = 0.4
 _NEARLY_ALL = 0.9
 _NEAR_BEST = 0.8
 _FIELD = 4  # so many may all answer: a commit, its comment, its changelog entry
-_SURE = 4.7  # points
+_SURE = 3.4  # points
 
 # These make a sentence a question, and are no part of what it asks about.
 _FRAMING = re.compile(

@@ -148,7 +148,11 @@ def _varied(hits: list[Hit]) -> list[Hit]:
     by_text: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
         is_titled = hit.kind == patch_source.KIND and len(hit.title.split()) >= _TELLING_TITLE
-        by_text.setdefault(hit.title if is_titled else " ".join(hit.text.split()), hit)
+        key = hit.title if is_titled else " ".join(hit.text.split())
+        kept = by_text.setdefault(key, hit)
+        if hit.data.get("words") and not kept.data.get("words"):  # Only this one explains.
+            hit.priors["twin"] = kept.score / hit.score
+            by_text[key] = hit
     return list(by_text.values())
 
 

@@ -105,7 +105,7 @@ def test_a_changelog_can_tell_a_fix():
     assert is_fix("Close sockets in order", paths=[*CODE, "changelog.d/412.bugfix.rst"])
 
 
-@pytest.mark.parametrize("subject", ["Catch a closed socket", "Don't share the socket"])
+@pytest.mark.parametrize("subject", ["Catch it when closing", "Don't share the socket"])
 def test_a_precaution_of_a_few_lines_is_probably_a_fix(subject):
     def verdict(lines, body="", probably=True):
         changed = [Hunk("src/pool.py", added=[f"step({n})" for n in range(lines)])]

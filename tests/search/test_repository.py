@@ -302,3 +302,11 @@ def test_a_sweep_is_found_by_its_message_and_its_diff_is_not_read(project):
     project.commit("Relicense everything", swept)
     assert hits(project, "relicense")[0]["file_count"] == 41
     assert hits(project, "marmalade") == []
+
+
+def test_of_two_commits_with_one_title_the_one_that_explains_is_shown(project):
+    title = "Stop sorting the extra dependencies"
+    project.commit(f"{title}\n\nIn Ruby order matters.", {"docs/store.py": "keep(order)\n"})
+    project.commit(title, {"store.py": "extra = dependencies\n"})
+    (found,) = hits(project, "Why are the extra dependencies not sorted?")
+    assert "In Ruby order matters" in found["excerpt"]
