@@ -102,4 +102,6 @@ def _update(project: Project, _: sqlite3.Connection) -> None:
     remask(project)
 
 
-PART = index.Part("remasking", "", lambda *_: str(masking.VERSION), _update)
+# A changed schema rebuilds the index, whose notes and subjects of commits are masked too.
+_SCHEMA = f"-- Masking, version {masking.VERSION}."
+PART = index.Part("remasking", _SCHEMA, lambda *_: str(masking.VERSION), _update)

@@ -1,6 +1,8 @@
 """What an earlier release stored in clear is masked by the first refresh, and nothing is lost."""
 
 import json
+import subprocess
+import sys
 import zipfile
 
 from benchmarks.claude_writer import ClaudeWriter
@@ -11,6 +13,16 @@ PASSWORD = "Q7xabcdef"
 ERROR = f"Error: login failed for Uid=sa;Pwd={PASSWORD};"
 
 
+# Today's code, as a release before it that knew no secret.
+UNMASKED_KG = """
+import runpy
+from knowledge_graph.runtime.text import masking
+masking.VERSION -= 1
+masking._secrets = lambda text: iter(())
+runpy.run_module("knowledge_graph", run_name="__main__")
+"""
+
+
 def holders(*folders):
     """The names of the files that hold the password, in snapshots too."""
     found = set()
@@ -19,7 +31,7 @@ def holders(*folders):
         if path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 data = b"".join(map(archive.read, archive.namelist()))
-        if PASSWORD.encode() in data:
+        if PASSWORD.lower().encode() in data.lower():  # Search keeps words in lower case.
             found.add(path.name)
     return found
 
@@ -45,6 +57,26 @@ def test_no_file_keeps_what_the_release_left_in_clear(project, home, released_kg
     assert [each["t"] for each in events.read_all(project.project) if each["e"] == "f"] == failures
     assert "Pwd=[masked]" in project.run("recall", "zeppelin").output
     assert "zeppelin" in project.run("handoff", "show").output
+
+
+def test_what_is_indexed_is_masked_again_when_masking_changes(project, home):
+    files = {"load.py": f"# The zeppelin says {ERROR}\n"}
+    files[".knowledge/notes/notes/db.md"] = f"# The zeppelin\n{ERROR}\n"
+    project.commit(f"Moor the zeppelin\n\n{ERROR}", files)
+    ClaudeWriter(project.root).prompt(f"Why does the zeppelin say {ERROR}").reply("It is done.")
+    earlier = [sys.executable, "-c", UNMASKED_KG, "--project", project.root]
+    subprocess.run([*earlier, "refresh"], check=True)
+    assert PASSWORD in subprocess.check_output([*earlier, "query", "zeppelin"], text=True)
+    for transcript in (home / ".claude/projects").rglob("*.jsonl"):
+        transcript.unlink()
+    assert holders(home, project.root) >= {"texts.sqlite", "commits.sqlite"}
+
+    project.run("refresh")
+
+    for command in ("query", "recall"):
+        answer = project.run(command, "zeppelin").output
+        assert "Pwd=[masked]" in answer and PASSWORD not in answer
+    assert holders(home, project.root) == {"load.py", "db.md", "COMMIT_EDITMSG"}
 
 
 def test_the_log_keeps_its_length_and_other_tools_lines(project):
