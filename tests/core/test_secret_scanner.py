@@ -9,7 +9,7 @@ from knowledge_graph.runtime.text import masking
 from tests.hooks.support import bash
 
 # Only the scanner knows that this is a key: to our own patterns it is a word and a hash.
-KEY = random.Random(0).randbytes(16).hex()
+KEY = random.Random(0).randbytes(20).hex()
 TEXT = f"Send with datadog = {KEY}"
 
 

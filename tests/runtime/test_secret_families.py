@@ -118,6 +118,7 @@ Pass the --passphrase option
 http://localhost:5173/@vite/client and https://example.invalid:8443/a1/b@2x.png
 OPENAI_API_KEY=sk-... or GITHUB_TOKEN=ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
 """.strip().splitlines()
+INNOCENT += Path(__file__).with_name("innocent_lines.txt").read_text(encoding="utf-8").splitlines()
 
 
 def filled(form, seed=0):
@@ -130,6 +131,8 @@ def filled(form, seed=0):
         "«UUID»": str(uuid.UUID(bytes=rng.randbytes(16))),
         "«B64»": base64.b64encode(b"me:" + rng.randbytes(4).hex().encode()).decode(),
         "«WORD»": "swordfish",
+        "«SHA»": rng.randbytes(20).hex(),
+        "«DIGITS»": "".join(rng.choices(string.digits, k=20)),
     }
     for name, value in values.items():
         form = form.replace(name, value)
@@ -154,6 +157,24 @@ def test_a_secret_is_masked_in_any_syntax(form):
         assert not [value for value in values if value[-8:] in masked]
 
 
+@pytest.mark.parametrize(
+    "alphabet",
+    [
+        string.ascii_letters + string.digits,
+        string.ascii_letters + string.digits + "+/",
+        string.ascii_letters + string.digits + "-_.~",
+        string.ascii_lowercase + string.digits,
+        string.ascii_uppercase + string.digits,
+        string.ascii_lowercase,
+    ],
+)
+@pytest.mark.parametrize("place", ["rejected {}", "acme_{}", 'Client("{}")', "/list?k={}&page=2"])
+def test_nine_in_ten_random_words_are_masked_with_no_label(alphabet, place):
+    rng = random.Random(0)
+    words = ["".join(rng.choices(alphabet, k=rng.randint(24, 48))) for _ in range(200)]
+    assert sum(word[8:16] not in mask(place.format(word)) for word in words) >= 180
+
+
 @pytest.mark.parametrize("text", INNOCENT)
 def test_what_resembles_a_secret_is_kept(text):
     assert (mask(text), find_secret(text)) == (text, None)
@@ -175,6 +196,9 @@ def test_the_rest_of_a_connection_string_is_kept():
         "ACME-«HEX»",
         "SK«HEX»",
         'if secret != "«PW»"',
+        'acme = "«HEX»"',
+        "password: «WORD»",
+        "acme_key = «PW»",
     ],
 )
 def test_what_might_be_a_secret_is_masked_but_not_refused(form):
@@ -193,6 +217,7 @@ def test_a_placeholder_does_not_excuse_a_secret_beside_it(form):
     [
         *("key=", "pass:$", "curl ", "echo a -stdin", "\x1b]", "a:@tcp", "aB3", "cookie=a", "pw>"),
         *("secret:a1", "login ", "://a:b/", "$2b$a", "hook/", "-u a -p ", "net use ", "%2f%2fa%3a"),
+        *("https://api/a1b2c3", "key-a1", "a1b2c3d4e5f6a7b8 ", "password: a\n", "qx.", "a1/"),
     ],
 )
 def test_a_long_repetitive_text_is_finished(unit):

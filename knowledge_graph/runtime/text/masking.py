@@ -8,6 +8,7 @@ from knowledge_graph.runtime.text import (
     secret_mentions,
     secret_shapes,
     secret_values,
+    secret_words,
     tokens,
 )
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 MASK = secret_values.MASK
 # Raised when more is found than before, so that what is stored is masked again.
-VERSION = 3
+VERSION = 4
 
 _MARGIN = 8_000  # Longer than any secret.
 
@@ -72,5 +73,5 @@ def find_secret(text: str) -> str | None:
 def _secrets(text: str) -> Iterator[Span]:
     # Unlike `text.lower()`, this keeps each character in its place.
     lowered = text.encode("ascii", "replace").decode().lower()
-    for family in (secret_shapes, secret_commands, secret_labels, secret_mentions):
+    for family in (secret_shapes, secret_words, secret_commands, secret_labels, secret_mentions):
         yield from family.find(text, lowered)

@@ -35,6 +35,10 @@ _INNOCENT_ENDS = (
     *("primarykey", "foreignkey", "cachekey", "publickey", "pubkey", "sortkey", "partitionkey"),
     *("objectkey", "idempotencykey", "hostkey", "rowkey", "routingkey", "gpgkey"),
 )
+_NOT_PASSWORDS = (
+    *("string", "bytes", "boolean", "number", "required", "optional", "missing", "invalid"),
+    *("incorrect", "empty", "hidden", "redacted", "value", "input", "unknown"),
+)
 _ABOUT_A_SECRET = ("id", "hash", "digest", "sha", "name", "file", "path", "url", "arn", "type")
 
 # A type between a name and its `=`, and what a language puts before a string's quotation mark.
@@ -104,8 +108,7 @@ def _value(text: str, start: int, end: int, label: str) -> Span | None:
     import re
 
     joint = re.compile(_JOINT).match(text, end)
-    # A parser's "token" is no secret.
-    if not joint or text[max(0, start - 11) : start].lower() == "unexpected ":
+    if not joint or _is_harmless(text[max(0, start - 16) : start], text[start:end]):
         return None
     at, name = joint.end(), text[start:end]
     is_quoted = text[at : at + 2].lstrip("\\").startswith(('"', "'", "`"))
@@ -125,17 +128,27 @@ def _value(text: str, start: int, end: int, label: str) -> Span | None:
         is_secret = _is_telling(name, form, value, is_quoted, label)
     else:
         is_secret = _is_set(name, joint[0], value, is_quoted or form == "tag", label)
-    if is_argument or not is_secret:
+    is_likely = form == "set" and _is_likely(text, start, head.end(), value, label)
+    if is_argument or not (is_secret or is_likely):
         return None
     is_prose = form == "space" and name.isalpha() and not joint["verb"]
     is_guess = (
         is_prose
+        or not is_secret
         or form == "compared"
         or (label == _DOUBTFUL and name.lower() in ("key", "session", "signature"))
     )
     whole = pattern.match(text, at) or head
     length = len(_trimmed(whole[2], form, is_quoted))
     return whole.start(2), whole.start(2) + length, GUESS if is_guess else _KIND
+
+
+def _is_harmless(before: str, name: str) -> bool:
+    """As a parser's "unexpected token" is, or a database's "duplicate key"."""
+    if name.lower() == "token":
+        return before.lower().endswith("unexpected ")
+    kind = before.lower().rstrip(": ")
+    return name in ("key", "Key", "--recv-keys") and kind.endswith(secret_values.HARMLESS_KINDS)
 
 
 def _trimmed(value: str, form: str, is_quoted: bool) -> str:
@@ -152,8 +165,16 @@ def _is_telling(name: str, form: str, value: str, is_quoted: bool, label: str) -
     """Whether a value is a secret although its name, or the way that it follows, leaves doubt."""
     if "session" in name.lower() and value.count("-") >= 3:
         return False  # Agents name their sessions by a UUID.
+    if form == "space" and name == "auth" and len(value) == 40:
+        return False  # A branch or a folder, and a commit.
     is_password = label == _PASSWORD
-    if is_quoted and form != "call" and (is_password or name.lower().endswith("secret")):
+    is_verb = name.lower() == "pass"
+    if (
+        is_quoted
+        and form != "call"
+        and not is_verb
+        and (is_password or name.lower().endswith("secret"))
+    ):
         return " " not in value
     return (is_password and secret_values.is_password(value)) or secret_values.is_key(value)
 
@@ -179,6 +200,21 @@ def _is_set(name: str, joint: str, value: str, is_quoted: bool, label: str) -> b
     is_setting = joint == "=" or name.startswith("--password")
     has_symbol = label == _PASSWORD and any(mark in value[1:-1] for mark in "!@#$%^&*")
     return len(value) >= (6 if is_setting or has_symbol else 24)
+
+
+def _is_likely(text: str, start: int, end: int, value: str, label: str) -> bool:
+    """Whether a setting is worth masking, although its value is short or a plain word."""
+    if " " in value or secret_values.is_path(value) or _is_code(value) or not value.isascii():
+        return False
+    if label != _PASSWORD:
+        is_number = value.isdigit() and len(value) >= 16
+        return is_number or (len(value) >= 10 and secret_values.is_garble(value, margin=0))
+    # Alone on its line, it is a setting, and not a sentence or an argument.
+    before = text[max(0, start - _MAX_NAME) : start].rpartition("\n")[2].lstrip(" \t-+#")
+    is_alone = " " not in before and text[end : end + 1] in "\r\n" and text.endswith(value, 0, end)
+    is_word = len(value) >= 5 and value.replace("_", "").replace("-", "").isalpha()
+    is_name = any(cue in value.lower() for cue in _CUES) or value.lower() in _NOT_PASSWORDS
+    return is_alone and is_word and not is_name and not before.endswith(("self.", "this."))
 
 
 def _is_code(value: str) -> bool:

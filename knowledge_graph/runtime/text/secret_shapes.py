@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from knowledge_graph.runtime.text import secret_patterns, secret_values
+from knowledge_graph.runtime.text import secret_patterns
 from knowledge_graph.runtime.text.secret_patterns import WORD
 from knowledge_graph.runtime.text.secret_values import GUESS
 
@@ -69,18 +69,6 @@ _FORMATS: tuple[Form, ...] = (
     ),
 )
 
-# What vendors start their keys with. What follows must be made by a machine.
-_PREFIXES = (
-    *("SG.", "dop_v1_", "doo_v1_", "dor_v1_", "hvs.", "hvb.", "hvr.", "dckr_pat_", "dckr_oat_"),
-    *("glrt-", "gldt-", "glptt-", "glcbt-", "glsa_", "glc_", "shpat_", "shpss_", "shpca_"),
-    *("shppa_", "sq0atp-", "sq0csp-", "xkeysib-", "dapi", "dp.pt.", "dp.st.", "lin_api_"),
-    *("PMAK-", "NRAK-", "pul-", "rubygems_", "sntrys_", "sntryu_", "sbp_", "sb_secret_"),
-    *("pscale_", "tskey-", "gsk_", "xai-", "pplx-", "r8_", "ATATT", "ATBB", "AKCp", "GOCSPX-"),
-    *("AGE-SECRET-KEY-", "ops_eyJ", "figd_", "nfp_", "ntn_", "fo1_", "fm2_", "LTAI", "dt0c01."),
-    *("key-", "shpua_", "glft-", "glimt-", "gloas-", "glagent-", "glsoat-", "lin_oauth_"),
-    *("nvapi-", "pcsk_", "lsv2_", "vcp_", "rnd_"),
-)
-
 # These are known by what stands around them, so the value must not be a placeholder.
 _PLACES: tuple[Form, ...] = (
     (
@@ -135,8 +123,8 @@ _PLACES: tuple[Form, ...] = (
     (
         "password",
         ("enable secret", "password 0", "password 7", "snmp-server", "requirepass", "masterauth"),
-        r"(?m)(?:enable secret(?: \d)?|password [07]|snmp-server community|^requirepass"
-        r"|--requirepass|^masterauth) " + WORD,
+        r"(?m)(?:enable secret(?: \d)?(?= \S++\r?$)|password [07]|snmp-server community"
+        r"|^requirepass|--requirepass|^masterauth) " + WORD,
     ),
     # A plain word is a password only where code and prose could not have put it.
     (
@@ -167,78 +155,7 @@ _PLACES: tuple[Form, ...] = (
     ),
 )
 
-_LONG_WORD = r"(?a)(?<![\w+/-])[\w+/-]{20,}+(?:[.~][\w+/-]{6,}+)*+=*+"
-# Random, and public: digests, public keys, inline files, compiled names and the ids of requests.
-_PUBLIC_STARTS = ("sha1-", "sha256-", "sha384-", "sha512-", "AAAA", "_Z", "__Z", "_R", "pk_")
-_PUBLIC_IDS = ("toolu_", "call_", "msg_", "req_", "resp_", "chatcmpl-", "tmp", "test_")
-_PUBLIC_LEADS = ("base64,", "h1:", "sha256:", "sha256=", "md5:", "integrity", "checksum", "hash")
-
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     yield from secret_patterns.find(text, lowered, _FORMATS, is_format=True)
     yield from secret_patterns.find(text, lowered, _PLACES)
-    if _has_long_run(text):
-        yield from _long_words(text, lowered)
-
-
-def _has_long_run(text: str) -> bool:
-    """Whether twelve letters and digits stand together that are not just one word."""
-    runs = {run for run in secret_values.shape(text).split() if len(run) >= 12}
-    return any(("0" in run and run.strip("0")) or run.count("aA") * 6 > len(run) for run in runs)
-
-
-def _long_words(text: str, lowered: str) -> Iterator[Span]:
-    import re
-
-    for match in re.finditer(_LONG_WORD, text):
-        word, (start, end) = match[0], match.span()
-        lead = lowered[max(0, start - 16) : start]
-        head = _vendor_head(text, start)
-        if head and secret_values.is_key(text[head:end]):
-            yield start, end, "access token"
-        elif not any(each in lead for each in _PUBLIC_LEADS) and _may_be_key(word, lead):
-            yield start, end, GUESS
-
-
-def _vendor_head(text: str, start: int) -> int:
-    """Where the key starts after a vendor's prefix, which begins at `start` or ends with a dot."""
-    for prefix in _PREFIXES:
-        if text.startswith(prefix, start):
-            return start + len(prefix)
-        if prefix[-1] == "." and text.endswith(prefix, 0, start):
-            return start
-    return 0
-
-
-def _may_be_key(word: str, lead: str) -> bool:
-    """A vendor that nobody listed: a random word, or a prefix and then a long number."""
-    if _is_in_path(word, lead) or word.startswith(_PUBLIC_STARTS + _PUBLIC_IDS):
-        return False
-    if len(word) >= 24 and secret_values.is_random(word):
-        return True
-    if any(map(_is_key_alone, word.replace("-", "_").split("_"))):
-        return True
-    # Only a prefix tells a hexadecimal key from a hash.
-    prefix, _, body = word.rpartition("_")
-    if not prefix and word.partition("-")[0].isupper():
-        prefix, _, body = word.partition("-")
-    if prefix.lower().startswith(("sha", "md5", "commit", "cache", "build")):
-        return False
-    is_long = len(body) >= 24 and body.isalnum()
-    return is_long and 1 < len(prefix) <= 16 and secret_values.is_key(body)
-
-
-def _is_key_alone(part: str) -> bool:
-    """Whether a run of letters and digits is made by a machine, and is no hash."""
-    if len(part) < 28 or not part.isalnum() or not secret_values.is_key(part):
-        return False
-    is_hash = not part.lower().removeprefix("0x").strip("0123456789abcdef")
-    is_one_case = secret_values.shape(part).count("aA") < 2
-    return not is_hash and (is_one_case or secret_values.is_random(part))
-
-
-def _is_in_path(word: str, lead: str) -> bool:
-    """Base64 has slashes too, but few."""
-    if lead.endswith(("\\", "@")) or word.startswith("/") or word.count("/") * 12 > len(word):
-        return True
-    return "/" in word and any(part.islower() and part.isalpha() for part in word.split("/")[:2])
