@@ -50,6 +50,13 @@ def between(project: Project, old: str, new: str, paths: Iterable[str] = ()) -> 
     return Patch(_ask(project, *hunks.git_arguments("diff", *options)).split("\n"))
 
 
+def is_partial(project: Project, change: str, undone: Patch) -> bool:
+    """Whether a revert left most of the change in place, so that its title forbids too much."""
+    done = between(project, f"{change}^", change)
+    lines = [*done.added, *done.removed]
+    return bool(lines) and not _is_most({*undone.removed, *undone.added}.intersection(lines), lines)
+
+
 def commits_redoing(project: Project, revert: str, undone: Patch) -> set[str]:
     """The later commits to the same files that each do most of what `revert` took back."""
     if not undone.paths:

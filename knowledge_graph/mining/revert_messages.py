@@ -22,7 +22,7 @@ _WRAPPER = re.compile(r"(?i)(?:[\w/(), -]{1,40}: ?)?(revert|re-?apply|re-?land)\
 # What follows is the text of the change that was taken back, or a pull request's form.
 _END = re.compile(r"(?im)^(?:Original (?:change's description|commit message|PR)|Conflicts:|<!--)")
 _NOT_PROSE = re.compile(
-    r"\s*(?:[#*<>|`]|- \[|\(cherry picked|Merge |[\w]+(?:-\w+)+: |\w+[:=] ?\S*$)|\s{4}|\W*$"
+    r"\s*(?:[#*<>|`]|- \[|\(cherry picked|Merge |[\w]+(?:-\w+)+: |\w+[:=] ?\S*$)|\s{4}|\t|\W*$"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
 _LINKS = re.compile(
@@ -124,11 +124,17 @@ def is_alike(subject: str, original: str) -> bool:
 
 
 def reason(message: Message) -> str:
-    """The sentence that best says what was wrong. A reference or the bare deed is no reason."""
+    """The sentence that best says what was wrong."""
+    said = reasons(message)
+    return next(filter(_HARM.search, said), said[0] if said else "")
+
+
+def reasons(message: Message) -> list[str]:
+    """Each sentence that may say why. A reference or the bare deed does not."""
     after_title = _QUOTED.split(_REFERENCES.sub("", message.subject))[2:]
     said = [*(part.strip(" :,-–—()") for part in after_title), *sentences(message.body)]
     known = set(_words(title(message.subject)))
-    reasons = []
+    found = []
     for sentence in said:
         sentence = _LABEL.sub("", sentence)
         if _TELLS_THE_DEED.match(sentence):
@@ -137,8 +143,8 @@ def reason(message: Message) -> str:
         words = _words(_LINKS.sub("", title(sentence)))
         is_pointer = _POINTER.match(sentence) and not _HARM.search(sentence)
         if len(words) >= _REASON_WORDS and not is_pointer and not known.issuperset(words):
-            reasons.append(sentence)
-    return next(filter(_HARM.search, reasons), reasons[0] if reasons else "")
+            found.append(sentence)
+    return found
 
 
 def is_passing(message: Message) -> bool:
@@ -148,6 +154,10 @@ def is_passing(message: Message) -> bool:
     # A stopgap is taken out when its cause is gone, unless the revert says that it did harm.
     has_served = _STOPGAP.search(message.subject) and not _HARM.search(said)
     return bool(has_served or _PASSING.search(said))
+
+
+def without_references(sentence: str) -> str:
+    return _LINKS.sub("", sentence)
 
 
 def prose(body: str) -> list[str]:

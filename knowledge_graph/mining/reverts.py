@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from knowledge_graph.core.files import printable
-from knowledge_graph.mining import comebacks, history, revert_messages, subjects
+from knowledge_graph.mining import comebacks, history, objections, revert_messages, subjects
 from knowledge_graph.mining.revert_messages import Message
-from knowledge_graph.runtime import git
+from knowledge_graph.runtime import filekinds, git
 from knowledge_graph.runtime.project import Project
 
 _YEAR = 365 * 86_400
 _LATEST = 40
 _CLOCK_SKEW = 7 * 86_400
+_MERGES = ("Merge pull request ", "Merge branch ", "Merge remote-tracking ")
 _BOILERPLATE = re.compile(
     r"^(?:This reverts commit|Reverts \S+#|Merge |[\w-]+-by:"
     r"|(?:Fixes|Closes|Refs):? \S+$|[#*<>|`])",
@@ -27,7 +28,7 @@ class Revert:
     hash: str
     time: int
     title: str  # of the change that was taken back
-    reason: str  # the sentence that says what was wrong with it, if there is one
+    reason: str  # the words that say what was wrong with it, if there are any
     path: str  # the file that it changed most, by today's name
 
 
@@ -69,7 +70,7 @@ def standing(project: Project, db: sqlite3.Connection) -> list[Revert]:
 
 
 def explained(project: Project, db: sqlite3.Connection) -> list[Revert]:
-    """The standing reverts that say why."""
+    """The standing reverts that object to the change, and say why."""
     return _standing(project, db, needs_reason=True)
 
 
@@ -136,7 +137,7 @@ def _standing(project: Project, db: sqlite3.Connection, needs_reason: bool) -> l
     found = []
     for commit in commits:
         revert = message(project, commit["hash"])
-        reason = revert_messages.reason(revert)
+        reason = objections.stated(revert) if needs_reason else revert_messages.reason(revert)
         if (needs_reason and not reason) or revert_messages.is_passing(revert):
             continue
         change = _original(project, revert)
@@ -161,18 +162,21 @@ def _original(project: Project, revert: Message) -> Message:
 
 
 def _is_about_behaviour(change: Message, revert: Message) -> bool:
-    if not change.subject or revert_messages.is_undoing(change.subject):
+    is_untitled = not change.subject or change.subject.startswith(_MERGES)
+    if is_untitled or revert_messages.is_undoing(change.subject):
         return False
     titles = (change.subject, revert.subject)
     return not any(subjects.is_routine(each) or subjects.is_cosmetic(each) for each in titles)
 
 
 def _main_file(project: Project, db: sqlite3.Connection, change: Message, revert: Message) -> str:
-    """Empty if the revert touched no code that is left, or if what it removed may be back."""
+    """Empty if the revert touched no code that is left, or if the change may be in the project."""
     undone = comebacks.between(project, f"{revert.hash}^", revert.hash)
     paths = [history.current_name(db, path) for path in undone.paths]
     left = [path for path in paths if os.path.isfile(project.path(path))]
-    if not left:
+    if not any(map(filekinds.is_shipped, left)):
+        return ""
+    if change.hash and comebacks.is_partial(project, change.hash, undone):
         return ""
     later = _messages(project, f"{revert.hash}..HEAD")
     if _comeback(project, change, revert, later) or _is_retold(db, change, revert, left):

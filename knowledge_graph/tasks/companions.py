@@ -1,6 +1,7 @@
 """Which of the pairs that change together are worth a rule, and what speaks against each."""
 
 import math
+import os
 import re
 import sqlite3
 import statistics
@@ -52,7 +53,7 @@ def of_files(project: Project, db: sqlite3.Connection) -> list[Habit]:
     ties = Ties(project)
     found = []
     for pair in _shortlist(db, "file"):
-        if not (ties.is_generated(pair.path) or ties.are_evident(pair.path, pair.partner)):
+        if not (ties.are_evident(pair.path, pair.partner) or _is_output(ties, pair)):
             found.append(_without_sweeps(project, db, pair))
     return [each for each in found if each.pair.together >= cochange.MIN_TOGETHER]
 
@@ -85,6 +86,15 @@ def needed_together(db: sqlite3.Connection) -> int:
 def is_telling(pair: Pair) -> bool:
     """Whether two files are of the kind that a rule could name, whatever their counts."""
     return _is_news(pair, "file") and folder_kinds.deserves_node(module_of(pair.path))
+
+
+def _is_output(ties: Ties, pair: Pair) -> bool:
+    """Whether a tool writes the first file, so that nobody who changes it needs a reminder."""
+    if ties.is_generated(pair.path):
+        return True
+    are_data = pair.path.endswith(_DATA) and pair.partner.endswith(_DATA)
+    are_beside = module_of(pair.path) == module_of(pair.partner)
+    return are_data and are_beside and ties.have_one_script(pair.path, pair.partner)
 
 
 def _steady(db: sqlite3.Connection, level: Level) -> list[Pair]:
@@ -185,6 +195,8 @@ def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str,
         named = "SELECT count(*) FROM history_files WHERE present AND substr('/' || path, ?) = ?"
         (files,) = db.execute(named, (-len(name) - 1, f"/{name}")).fetchone()
         return f"{files} files have this name, so it is no copy" if files > _COPIES else ""
+    if _are_variants(pair):
+        return "their names already show that they are of one kind"
     if pair.path.endswith(_DATA) and language_of(pair.partner):
         return "data tends to follow the code, and not the code the data"
     query = "SELECT size FROM commits WHERE hash = ?"
@@ -194,6 +206,16 @@ def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str,
             f"together in commits of about {size} files, and at most {_FOCUSED_FILES} are telling"
         )
     return ""
+
+
+def _are_variants(pair: Pair) -> bool:
+    """Files that lie side by side, as `client_metrics.go` and `server_metrics.go` do."""
+    (ours, kind), (theirs, other_kind) = map(os.path.splitext, (pair.path, pair.partner))
+    if not kind or kind != other_kind or module_of(ours) != module_of(theirs):
+        return False
+    first, second = (filekinds.words(each.rpartition("/")[2]) for each in (ours, theirs))
+    differing = sum(a != b for a, b in zip(first, second, strict=False))
+    return len(first) == len(second) > 1 and differing == 1
 
 
 def _doubt_of_counts(db: sqlite3.Connection, pair: Pair) -> str:

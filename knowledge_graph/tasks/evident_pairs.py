@@ -6,11 +6,12 @@ from functools import cached_property
 from knowledge_graph.freshness import outline
 from knowledge_graph.mining.import_syntax import imports_in, language_of
 from knowledge_graph.mining.import_targets import Resolver
-from knowledge_graph.runtime import filekinds, localfiles
+from knowledge_graph.runtime import filekinds, git, localfiles
 from knowledge_graph.runtime.project import Project, module_of
 
 _READ_CHARS = 200_000
 _HEADER_CHARS = 600
+_UNTYPED_LINE = 2000  # Nobody types a longer one: it is minified or encoded.
 _GENERATED = re.compile(r"(?i)do not edit|@generated|auto-?generated|generated (?:by|from)")
 _NAME = re.compile(r"[^\W\d]\w{3,}")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]")
@@ -58,13 +59,30 @@ class Ties:
         return _uses(first, second) or _uses(second, first)
 
     def is_generated(self, path: str) -> bool:
-        """Such a file says at its top what it follows from."""
-        return bool(_GENERATED.search(self._source(path).text[:_HEADER_CHARS]))
+        """By what it says at its top, by its look, or by the project's `.gitattributes`."""
+        text = self._source(path).text
+        if _GENERATED.search(text[:_HEADER_CHARS]):
+            return True
+        if not filekinds.is_prose(path) and max(map(len, text.split("\n"))) > _UNTYPED_LINE:
+            return True
+        said = git.ask(self._project.root, "check-attr", "linguist-generated", "--", path)
+        return said.strip().endswith((": set", ": true"))
+
+    def have_one_script(self, path: str, other: str) -> bool:
+        """Whether some program names both, as the one that writes two data files does."""
+        names = (f"-e{self._source(each).name}" for each in (path, other))
+        found = git.ask(self._project.root, "grep", "-FIlz", "--all-match", *names, "--")
+        return any(_is_program(each) for each in found.split("\0") if each)
 
     def _source(self, path: str) -> Source:
         if path not in self._sources:
             self._sources[path] = Source(self._project, path)
         return self._sources[path]
+
+
+def _is_program(path: str) -> bool:
+    is_script = path.endswith(".sh") or "." not in path.rpartition("/")[2]
+    return (is_script or bool(language_of(path))) and not filekinds.is_test(path)
 
 
 def _are_namesakes(first: Source, second: Source) -> bool:

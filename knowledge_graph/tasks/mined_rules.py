@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from knowledge_graph.core import folder_kinds, tree
 from knowledge_graph.entries.candidates import Candidate, Sighting
 from knowledge_graph.entries.model import Entry, new_id
-from knowledge_graph.mining import reverts
+from knowledge_graph.mining import objections, reverts
 from knowledge_graph.mining.cochange import Level
 from knowledge_graph.runtime.project import Project, module_of
 from knowledge_graph.runtime.text import quoting
@@ -18,7 +18,6 @@ from knowledge_graph.tasks.companions import Habit
 
 _PARTNERS = 2
 _TITLE_TOKENS = 30
-_REASON_TOKENS = 60
 _REVERT_WORTH = 0.75  # On the scale of `Pair.strength`: as much as 12 changes out of 12.
 
 
@@ -111,7 +110,7 @@ def _spelled(paths: list[str], module: str, level: Level) -> list[str]:
 def _reverted(revert: reverts.Revert) -> Finding:
     module = module_of(revert.path)
     title = quoting.inline(revert.title, "commit text", _TITLE_TOKENS)
-    reason = quoting.enclosed(revert.reason, _REASON_TOKENS)
+    reason = quoting.enclosed(revert.reason, objections.QUOTED_TOKENS)
     name = revert.path.rpartition("/")[2]
     entry = Entry(
         new_id(module, f"reverted {revert.title}"),

@@ -66,6 +66,32 @@ def test_what_follows_from_the_code_is_no_cue(project):
     assert texts(project) == {"When changing `models.py`, check `api/routes.yml` too"}
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"lib/plain.js": f"a = '{'QUJD' * 600}'\n", "lib/simd.js": f"b = '{'REVG' * 600}'\n"},
+        {".gitattributes": "lib/*.js linguist-generated\n"},
+    ],
+)
+def test_generated_files_with_no_header_give_no_rule(project, others):
+    project.commit("Start", others)
+    together(project, "lib/plain.js", "lib/simd.js")
+    assert texts(project) == set()
+
+
+def test_data_that_one_script_writes_gives_no_rule(project):
+    together(project, "data/names.json", "data/handles.json")
+    assert len(texts(project, "--dry-run")) == 1
+    project.commit("Write them", {"tools/credits.py": "save('names.json', 'handles.json')\n"})
+    assert texts(project) == set()
+
+
+def test_variants_that_lie_side_by_side_are_only_candidates(project):
+    together(project, "stats/client_metrics.go", "stats/server_metrics.go")
+    report = project.json("update")
+    assert report["rules"] == [] and report["candidates"]
+
+
 def test_a_folder_is_not_named_for_what_only_some_of_its_files_do(project):
     for number in range(6):
         project.change(f"src/pay/way{number}.py", f"web/forms/form{number}.js")

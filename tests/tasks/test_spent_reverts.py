@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.tasks.support import reverted, texts
+from knowledge_graph.mining import objections
+from knowledge_graph.mining.revert_messages import Message
+from tests.tasks.support import CACHED, PLAIN, REASON, STORE, reverted, texts
 
 
 @pytest.mark.parametrize(
@@ -12,8 +14,67 @@ from tests.tasks.support import reverted, texts
         ("Work around a bug in libc", "It breaks the login on BSD.", 1),
         ("Cache the sessions", "Shouldn't be needed after the previous commit.", 0),
         ("Cache the sessions", "It was merged without any discussion of its purpose.", 0),
+        ("Cache the sessions", "It caused some unexpected regressions.", 0),
+        ("Merge pull request #7 from ann/cache", REASON, 0),
     ],
 )
 def test_only_an_objection_gives_a_rule(project, subject, why, count):
     reverted(project, subject, why=why)
     assert len(texts(project)) == count
+
+
+def stated(body):
+    return objections.stated(Message("", 'Revert "Cache the sessions"', body))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "The slow lookup was fixed in the driver.",
+        "The gateway keeps them now, so we can simplify.",
+        "The next commit solves the slow login in the gateway.",
+        "It breaks the login. I'll fix it tomorrow.",
+        "It breaks the login, so it has to go in v3.",
+        "This partially reverts the cache, which leaked handles.",
+        "It broke the nightly tests.",
+        "This does not compile on the old toolchain.",
+        "It broke the build.",
+        "The importer fails with\n\n\tKeyError: cannot find the session",
+        "Ended up being a bad idea.",
+        "Perhaps it causes the crash at logout?",
+    ],
+)
+def test_a_reason_that_would_stop_nobody_is_no_objection(body):
+    assert stated(body) == ""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Customers could no longer log in.",
+        "Prices stayed the same for an hour after an edit.",
+        "Plugins rely on a fresh session for each call.",
+        "The entry outlives its connection. This leads to a use after free.",
+        "It breaks the logout. The gateway never learns of it.",
+    ],
+)
+def test_an_objection_is_quoted_with_what_explains_it(body):
+    assert stated(body) == body
+
+
+def test_what_the_change_was_for_is_not_quoted_as_its_fault():
+    assert stated("It was meant to stop the slow logins. It leaks sockets.") == "It leaks sockets."
+
+
+def test_a_revert_of_a_small_part_does_not_forbid_the_whole(project):
+    kept = "".join(f"register_the_cache({number})\n" for number in range(8))
+    project.commit("Start", {STORE: PLAIN})
+    change = project.commit("Cache the sessions", {STORE: CACHED + kept})
+    message = f'Revert "Cache the sessions"\n\nThis reverts commit {change}.\n\n{REASON}'
+    project.commit(message, {STORE: PLAIN + kept})
+    assert texts(project) == set()
+
+
+def test_a_revert_in_an_example_or_a_manual_is_no_rule(project):
+    reverted(project, path="benchmarks/run.py")
+    assert texts(project) == set()
