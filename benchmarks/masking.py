@@ -2,122 +2,85 @@
 
     python -m benchmarks.masking SCANNERS [REPOSITORY ...] [--beside CHECKOUT]
 
-SCANNERS holds any of the checkouts noseyparker (praetorian-inc), CredSweeper (Samsung), secretlint
-and detect-secrets (Yelp; its tests are imported, and need `responses`). A form is an example of one
-of their rules. It counts as masked if under half of the secret's runs of eight characters are left.
+SCANNERS holds a checkout of trufflesecurity/trufflehog, which is only read. A form is the first
+case with a result in one of its detectors' unit tests, and the secret is the longest stretch of
+that result in the input. It counts as masked if under half of its runs of 8 characters are left.
 Other text is a sample of the lines in each repository's latest commits.
 CHECKOUT is that of the first release.
 """
 
 import argparse
-import json
+import ast
 import random
 import re
 import runpy
-import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any
-
-import yaml
+from typing import NamedTuple
 
 from benchmarks.harness import print_table, throwaway_home
 from knowledge_graph.core import secret_scanner
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.text import masking
 
-_RULES = "crates/noseyparker/data/default/builtin/rules"
-_FINDINGS = "tests/data/output.json"
-# These find settings, whole files, addresses, or any hash.
-_NO_SECRETS = (
-    *("example", "pattern", "filter-comments", "preset", "no-", "gcp"),
-    *("base_test", "ip_public", "high_entropy"),
-)
-_PER_PLUGIN = 5
+_GO_TEXT = re.compile(r"""`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|//.*""")
+_GO_CASE = re.compile(r"input: +(.+),\s+want: +\[\]string\{\s*([^,}\s][^,}]*)")
 _RUN = 8
 _COMMITS = 150
 _LINES = 12_000
 
 
-def cred_sweeper(checkout: Path) -> Iterator[tuple[str, str, str]]:
-    """The name, example and secret of each rule, from what it reports for its own samples."""
-    seen = set()
-    for finding in json.loads((checkout / _FINDINGS).read_text(encoding="utf-8")):
-        if finding["rule"] not in seen:
-            seen.add(finding["rule"])
-            lines = finding["line_data_list"]
-            text = "\n".join(dict.fromkeys(each["line"] for each in lines))
-            yield finding["rule"], text, max((each["value"] for each in lines), key=len)
+class Form(NamedTuple):
+    name: str
+    text: str
+    secret: str
+    is_templated: bool  # Most such texts read `vendor token = '…'`, which is easy.
 
 
-def nosey_parker(checkout: Path) -> Iterator[tuple[str, str, str]]:
-    """The same for each rule for a secret that is not hashed: its pattern's last group."""
-    for path in sorted((checkout / _RULES).glob("*.yml")):
-        for rule in yaml.safe_load(path.read_text(encoding="utf-8"))["rules"]:
-            categories = rule.get("categories", [])
-            if "secret" not in categories or "hashed" in categories:
-                continue
-            example = rule["examples"][0]
-            if secret := _last_group(rule["pattern"], example):
-                yield rule["id"], example, secret
-            else:
-                print(f"Left out, as Python cannot run its pattern: {rule['id']}")
-
-
-def secretlint(checkout: Path) -> Iterator[tuple[str, str, str]]:
-    """The first report of each kind in each snapshot. Of an address, the password is the secret."""
-    for path in sorted(checkout.glob("packages/*/secretlint-rule-*/test/snapshots/*/output.json")):
-        rule = path.parents[3].name.removeprefix("secretlint-rule-")
-        if rule.startswith(_NO_SECRETS):
+def trufflehog(checkout: Path) -> Iterator[Form]:
+    for path in sorted(checkout.glob("pkg/detectors/**/*_test.go")):
+        if "integration" in path.name:
             continue
-        output = json.loads(path.read_text(encoding="utf-8"))
-        text = output.get("sourceContent", "")
-        ranges = {each["messageId"]: each["range"] for each in reversed(output["messages"])}
-        for kind, (start, end) in ranges.items():
-            in_address = re.search(r"://[^:/]*:(.+)@", text[start:end])
-            secret = in_address[1] if in_address else text[start:end]
-            yield f"{rule}/{path.parent.name}/{kind}", text, secret
-
-
-def detect_secrets(checkout: Path) -> Iterator[tuple[str, str, str]]:
-    """For each plugin, a sample of the texts in its tests' tables in which it finds a secret."""
-    sys.path.append(str(checkout))
-    for path in sorted(checkout.glob("tests/plugins/*_test.py")):
-        if path.name.startswith(_NO_SECRETS):
+        code, names = _parsed(path.read_text(encoding="utf-8"))
+        try:
+            given, wanted = _GO_CASE.findall(code)[0]
+            text, result = _string(given, names), _string(wanted, names)
+        except (LookupError, SyntaxError, TypeError, ValueError):
+            print(f"Left out, as it has no such case that we can read: {path.name}")
             continue
-        names = runpy.run_path(str(path))
-        plugins = [each() for each in names.values() if hasattr(each, "analyze_string")]
-        found = {
-            text: secret
-            for text in _tabled_texts(names)
-            for plugin in plugins
-            for secret in sorted(plugin.analyze_string(text))
-        }
-        texts = random.Random(0).sample(sorted(found), min(len(found), _PER_PLUGIN))
-        for number, text in enumerate(texts):
-            yield f"{path.stem}/{number}", text, found[text]
+        start, _, size = SequenceMatcher(None, text, result, autojunk=False).find_longest_match()
+        yield Form(path.stem, text, text[start : start + size], "Sprintf" in given)
 
 
-def _tabled_texts(names: dict[str, Any]) -> Iterator[str]:
-    """The first column of each `parametrize`, less the rows that expect nothing."""
-    classes = [each for name, each in names.items() if name.startswith("Test")]
-    for test in [*names.values(), *(method for each in classes for method in vars(each).values())]:
-        for mark in getattr(test, "pytestmark", []):
-            for row in mark.args[1] if mark.name == "parametrize" else []:
-                cells = [row] if isinstance(row, str) else list(row)
-                if isinstance(cells[0], str) and all(cells[:2]):
-                    yield cells[0]
+def _parsed(source: str) -> tuple[str, dict[str, str]]:
+    """Go code with a name in place of each string, and the string that each name stands for."""
+    names: dict[str, str] = {}
+
+    def named(match: re.Match[str]) -> str:
+        if match[0][0] not in '`"':
+            return ""
+        name = f"text{len(names)}"
+        names[name] = match[0][1:-1] if match[0][0] == "`" else ast.literal_eval(match[0])
+        return name
+
+    code = re.sub(r"([+(,])\n\s*(?=text\d|\))", r"\1", _GO_TEXT.sub(named, source))
+    for name, expression in re.findall(r"(\w+) +:?= (.+)", code):
+        with suppress(LookupError, SyntaxError, TypeError, ValueError):
+            names.setdefault(name, _string(expression, names))
+    return code, names
 
 
-def _last_group(pattern: str, example: str) -> str:
-    # Python takes flags only at the very start.
-    flags = "".join(re.findall(r"\(\?([imsx]+)\)", pattern))
-    body = re.sub(r"\(\?[imsx]+\)", "", pattern)
-    try:
-        found = re.search(f"(?{flags}a){body}", example)
-    except re.error:
-        return ""
-    return next(filter(None, reversed(found.groups())), "") if found else ""
+def _string(expression: str, names: dict[str, str]) -> str:
+    """Names, `+` and `fmt.Sprintf` parse as Python too."""
+    node = ast.parse(expression.strip(), mode="eval").body
+    if isinstance(node, ast.BinOp):
+        return _string(ast.unparse(node.left), names) + _string(ast.unparse(node.right), names)
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "fmt.Sprintf":
+        template, *values = (_string(ast.unparse(each), names) for each in node.args)
+        return template % tuple(values)
+    return names[ast.unparse(node)]
 
 
 def is_masked(secret: str, masked: str) -> bool:
@@ -131,8 +94,8 @@ def lines_of(repository: Path) -> list[str]:
     return random.Random(0).sample(sorted(lines), min(len(lines), _LINES))
 
 
-def _share(title: str, forms: list[tuple[str, str, str]], mask: Callable[[str], str]) -> str:
-    missed = [rule for rule, text, secret in forms if not is_masked(secret, mask(text))]
+def _share(title: str, forms: list[Form], mask: Callable[[str], str]) -> str:
+    missed = [form.name for form in forms if not is_masked(form.secret, mask(form.text))]
     print(f"{title} missed: {', '.join(missed)}")
     found = len(forms) - len(missed)
     return f"{found} of {len(forms)} ({found / len(forms):.1%})"
@@ -151,22 +114,17 @@ def main() -> None:
     if given.beside:
         released = runpy.run_path(str(given.beside / "knowledge_graph/runtime/masking.py"))
         ways["First release"] = released["mask"]
-    readers = {
-        "noseyparker": nosey_parker,
-        "CredSweeper": cred_sweeper,
-        "secretlint": secretlint,
-        "detect-secrets": detect_secrets,
-    }
+    forms = list(trufflehog(given.scanners / "trufflehog"))
     lists = {
-        name: list(read(given.scanners / name))
-        for name, read in readers.items()
-        if (given.scanners / name).is_dir()
+        "All": forms,
+        "Not from a template": [form for form in forms if not form.is_templated],
+        "The value alone": [form._replace(text=form.secret) for form in forms],
     }
     lines = [line for repository in given.repositories for line in lines_of(repository)]
     rows = []
     with throwaway_home():
         for way, mask in ways.items():
-            shares = [_share(f"{way}, {name}", forms, mask) for name, forms in lists.items()]
+            shares = [_share(f"{way}, {name}", some, mask) for name, some in lists.items()]
             changed = sum(mask(line) != line for line in lines)
             rows.append([way, *shares, f"{changed} of {len(lines):,}"])
     print_table(["Masking by", *lists, "Other lines changed"], rows)
