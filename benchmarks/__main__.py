@@ -10,7 +10,7 @@ own: python -m benchmarks.NAME --help. Clones are only read. FOLDER holds:
     nodes        chatter.txt, and a .json case for each project; make_node_cases.py makes one
     recall       a .json for each conversation: `sessions` of id, date and turns (speaker, text),
                  and `queries` of query and truth (ids of sessions)
-    scanners     checkouts of other secret scanners, as masking.py describes
+    scanners     a checkout of another secret scanner, as masking.py describes
     why          an OWNER__NAME.json for each repository, as reasons.py describes
 
 Samples are hosts' config files and nodes, in the PLACES of install_round_trip.py.
