@@ -23,10 +23,10 @@ from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.search import (
     backlog,
     commit_source,
+    confidence,
     conversations,
     interleaving,
     node_source,
-    reasons,
     repository_reports,
     repository_search,
     skill_source,
@@ -112,7 +112,7 @@ class Search:
         known = []
         for hit in _merged(written, self._said.hits(question, limit))[:limit]:
             known.append(self._described(hit))
-            if repository and reasons.is_beside_the_point(hit, repository[0], question):
+            if repository and confidence.is_beside_the_point(hit, repository[0], question):
                 known[-1]["confidence"] = "low"
         described = interleaving.combined(question, known, found)[:limit]
         covered = _answered(described)
@@ -131,7 +131,7 @@ class Search:
     def _from_repository(self, hits: list[Hit], question: str) -> list[HitReport]:
         found = []
         for hit in hits:
-            report = repository_reports.described(hit, reasons.answers(hit, hits[0], question))
+            report = repository_reports.described(hit, confidence.answers(hit, hits[0], question))
             if self.options.explain:
                 report["explain"] = self._explained(hit)
             found.append(report)

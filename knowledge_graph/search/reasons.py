@@ -1,16 +1,14 @@
-"""Whether a commit, paragraph or comment that matches a question is likely to answer it.
+"""Which of the commits, paragraphs and comments that match a question are likeliest to answer it.
 
 Matching words show what a text is about. To answer "why", it must also give a reason.
 """
 
-import math
 import re
 
 from knowledge_graph.mining import subjects
 from knowledge_graph.runtime import filekinds
 from knowledge_graph.runtime.search import ranker, terms
-from knowledge_graph.runtime.search.retrieval import CONFIDENT_SIMILARITY, Hit
-from knowledge_graph.search import precedents
+from knowledge_graph.runtime.search.retrieval import Hit
 
 # A commit's subject or a heading says less of its text than a node's name does.
 _FIELDS, _PASSAGE = (0.6, 0.35, 0), 0.5
@@ -26,18 +24,9 @@ _TIDYING = 0.85
 _IN_TESTS = 0.7
 _CHORE = 0.8
 _COVERAGE = 0.35  # the power by which the share of the question counts
-_SMALL_DIFF = 4000  # characters
+SMALL_DIFF = 4000  # characters
 _SWEEP = 0.1  # the power by which a diff over half that size counts less
-_EXPLAINING_WORDS = 8
-_PURPOSE_WORDS = 3
-_ENOUGH_MATCHED = 0.6
-_ENOUGH_MATCHED_FIRST = 0.5
-_LEAST_MATCHED = 0.4
-_ENOUGH_SAID = 0.4
-_NEARLY_ALL = 0.9
-_NEAR_BEST = 0.8
-_FIELD = 4  # so many may all answer: a commit, its comment, its changelog entry
-_SURE = 3.4  # points
+EXPLAINING_WORDS = 8
 
 # These make a sentence a question, and are no part of what it asks about.
 _FRAMING = re.compile(
@@ -61,9 +50,6 @@ _LOOSE_TEXT = """
 _LOOSE = frozenset(_LOOSE_TEXT.split())
 _ENDING = re.compile(r"(?:ing|ed|es|s|ly)$")
 _CODE_NAME = re.compile(r"\b(?=\w*?(?:_|[a-z][A-Z]))\w+")
-_NAME = re.compile(r"(?<=\s)(?=\w*?[A-Z_0-9])\w+")
-_ALTERNATIVE = re.compile(r"\b(?:rather than|instead of|and not)\b(.+)", re.IGNORECASE)
-_VALUE = re.compile(r"(?<![\w.-])[0-9]{2,}(?![\w-]|\.[0-9])")
 _WHY = re.compile(
     r"\b(?:why|how come|reasons?|rationale|purpose|the point|motivat\w+|comes? from|arrived at"
     r"|chose|chosen|decided?|what (?:made|led|happened|went wrong|broke|problem))\b"
@@ -71,7 +57,7 @@ _WHY = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"^(?:how|what|when|where|which|who|does|did|is|was)\b|[?？]\s*$", re.I)
-_CAUSE = re.compile(
+CAUSE = re.compile(
     r"\b(?:because|since (?!v?\d)\w+|so (?:that|we|it|the|they|you|a|this)|otherwise|in order to"
     r"|due to|as it|caus(?:es?|ed|ing)|avoids?|prevents?|ensures?|work ?around|in case|reason"
     r"|(?:have|has|needs?) to|compatib\w+|makes? it)\b|因为|避免|为了|否则",
@@ -102,24 +88,24 @@ def subject_of(question: str) -> str:
 
 
 def weights(subject: str) -> ranker.Weights:
-    words = {word: _LOOSE_WORD for word in terms.split(subject) if _is_loose(word)}
+    words = {word: _LOOSE_WORD for word in terms.split(subject) if is_loose(word)}
     for name in _CODE_NAME.findall(subject):
         split = terms.split(name)
         words |= dict.fromkeys(split[:-1], _NAME_PART) | dict.fromkeys(split[-1:], 1)
     return ranker.Weights(_FIELDS, _PASSAGE, words)
 
 
-def _is_loose(word: str) -> bool:
+def is_loose(word: str) -> bool:
     stem = _ENDING.sub("", word)
     undoubled = stem[:-1] if stem[-2:-1] == stem[-1:] else stem
     return not _LOOSE.isdisjoint((word, stem, f"{stem}e", undoubled))
 
 
 def priors(hit: Hit, question: str) -> dict[str, float]:
-    found = {"coverage": _matched(hit) ** _COVERAGE}
+    found = {"coverage": matched(hit) ** _COVERAGE}
     if hit.kind == "commit":
-        found["size"] = max(1, 2 * hit.data["size"] / _SMALL_DIFF) ** -_SWEEP
-        found["chore"] = _CHORE if _is_chore(hit) else 1
+        found["size"] = max(1, 2 * hit.data["size"] / SMALL_DIFF) ** -_SWEEP
+        found["chore"] = _CHORE if is_chore(hit) else 1
     else:
         found["remark"] = _REMARK if hit.data.get("words") else 1
         found["test"] = _IN_TESTS if filekinds.is_test(hit.path) else 1
@@ -131,8 +117,8 @@ def priors(hit: Hit, question: str) -> dict[str, float]:
 def _as_reason(hit: Hit) -> float:
     """Most text says what code does. Why is likeliest told by the change that made it do so."""
     if hit.kind != "commit":
-        return _EXPLAINS if _CAUSE.search(hit.text) else _DESCRIBES
-    worth = 1 if _gives_reason(hit) else _NO_REASON
+        return _EXPLAINS if CAUSE.search(hit.text) else _DESCRIBES
+    worth = 1 if gives_reason(hit) else _NO_REASON
     if _TIDIES.search(hit.title):
         worth *= _TIDYING
     if not hit.data.get("shipped"):
@@ -140,110 +126,17 @@ def _as_reason(hit: Hit) -> float:
     return worth * _TESTED if hit.data.get("tested") else worth
 
 
-def answers(hit: Hit, best: Hit, question: str) -> bool:
-    """Whether `hit` deserves high confidence. `best` is the first of its list."""
-    if precedents.is_one(hit):
-        return True
-    values = _VALUE.findall(question)
-    if not set(values) <= set(hit.words.terms):
-        return False
-    if not asks_why(question):
-        return _stands_out(hit, best) and _said(hit) >= _ENOUGH_SAID
-    if _is_chore(hit) or _matched(hit) < _LEAST_MATCHED:
-        return False
-    if values and not _explains_value(hit, values):
-        return False
-    if not (_gives_reason(hit) or (hit is best and _states_purpose(hit))):
-        return False
-    return _is_explicit(hit) or _signs(hit) - _doubts(hit, question) >= _SURE
-
-
-def note_leads(hits: list[Hit]) -> None:
-    """Tell each how far it is ahead of the field, from 0 to 1. Many texts share a mere subject."""
-    field = hits[_FIELD].score if len(hits) > _FIELD else 0
-    for hit in hits:
-        hit.data["lead"] = min(1, hit.score / field - 1) if field else 1
-
-
-def _signs(hit: Hit) -> float:
-    """Points, rounded from a logistic regression on answerable and unanswerable questions."""
-    points: float = 2.4 * _matched(hit) + 2.5 * hit.data.get("lead", 1)
-    if hit.kind != "commit":
-        return points + 1.6 * bool(hit.data.get("words") or _CAUSE.search(hit.text))
-    title = [terms.root(term) for term in terms.split(hit.title)]
-    asked = set(map(terms.root, hit.words.shares))
-    points += 1.7 * sum(root in asked for root in title) / (len(title) + 1)
-    # The reason for a small change is the reason for each line of it, in whatever words.
-    points -= 0.7 * math.log(max(2 * hit.data["size"] / _SMALL_DIFF, 0.25))
-    return points + 1.3 * bool(hit.data.get("shipped"))
-
-
-def _doubts(hit: Hit, question: str) -> float:
-    """Points against: for a name or an alternative that it lacks, and a word that all do."""
-    held = set(hit.words.terms)
-    names = [split[-1] for name in _NAME.findall(question) if (split := terms.split(name))]
-    lacks_name = any(name in hit.words.shares and name not in held for name in names)
-    alternative = _ALTERNATIVE.search(question)
-    lacks_alternative = bool(alternative and held.isdisjoint(terms.split(alternative[1])))
-    is_foreign = not all(map(_is_loose, hit.words.unknown))
-    return 0.8 * lacks_name + 1.1 * lacks_alternative + 1.2 * is_foreign
-
-
-def is_beside_the_point(entry: Hit, rival: Hit, question: str) -> bool:
-    """Whether a rule or note that holds many words of a why-question lacks those that matter.
-
-    A few nodes cannot tell rare words from common ones. The repository, where `rival` lies, can.
-    """
-    if not asks_why(question) or entry.similarity >= CONFIDENT_SIMILARITY:
-        return False
-    held = entry.words.close_terms
-    share = sum(rival.words.shares.get(term, 0) for term in held)
-    return share < _ENOUGH_MATCHED_FIRST or not set(_VALUE.findall(question)) <= set(held)
-
-
-def _stands_out(hit: Hit, best: Hit) -> bool:
-    if hit is best:
-        return _matched(hit) >= _ENOUGH_MATCHED_FIRST
-    is_near = hit.score >= _NEAR_BEST * best.score
-    return _is_explicit(hit) or (is_near and _matched(hit) >= _ENOUGH_MATCHED)
-
-
-def _is_explicit(hit: Hit) -> bool:
-    return _said(hit) >= _NEARLY_ALL and bool(_CAUSE.search(hit.text))
-
-
-def _said(hit: Hit) -> float:
-    """The share of the question that is found in what a reader is shown."""
-    prose = set(map(terms.root, terms.split(f"{hit.title} {hit.text}")))
-    return sum(share for term, share in hit.words.shares.items() if terms.root(term) in prose)
-
-
-def _matched(hit: Hit) -> float:
+def matched(hit: Hit) -> float:
     """The share of the question that is found anywhere in the document, a diff included."""
     return sum(hit.words.shares[term] for term in hit.words.terms)
 
 
-def _gives_reason(hit: Hit) -> bool:
-    if _CAUSE.search(hit.text) or hit.data.get("words", 0) >= _EXPLAINING_WORDS:
+def gives_reason(hit: Hit) -> bool:
+    if CAUSE.search(hit.text) or hit.data.get("words", 0) >= EXPLAINING_WORDS:
         return True
     return hit.kind != "doc" and bool(_MOTIVE.search(hit.text))
 
 
-def _states_purpose(hit: Hit) -> bool:
-    """A commit that made just what is asked about, and whose subject says what that was for."""
-    new = set(map(terms.root, terms.split(hit.title))) - set(map(terms.root, hit.words.shares))
-    return hit.kind == "commit" and _matched(hit) >= _NEARLY_ALL and len(new) >= _PURPOSE_WORDS
-
-
-def _explains_value(hit: Hit, values: list[str]) -> bool:
-    """Many texts state a value. Few say why it is that one."""
-    if hit.kind == "doc":
-        sentences = re.split(r"(?<=[.!?])\s|\n\n", hit.text)
-        return any(_CAUSE.search(each) and values[0] in each for each in sentences)
-    is_discussed = hit.data.get("words", 0) >= _EXPLAINING_WORDS and values[0] in hit.text
-    return is_discussed or bool(_CAUSE.search(hit.text))
-
-
-def _is_chore(hit: Hit) -> bool:
+def is_chore(hit: Hit) -> bool:
     is_commit = hit.kind == "commit"
     return is_commit and (subjects.is_cosmetic(hit.title) or subjects.is_routine(hit.title))

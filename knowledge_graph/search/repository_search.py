@@ -18,6 +18,7 @@ from knowledge_graph.runtime.search import retrieval
 from knowledge_graph.runtime.search.retrieval import Hit
 from knowledge_graph.search import (
     backlog,
+    confidence,
     memory_source,
     patch_source,
     precedents,
@@ -52,7 +53,7 @@ class Repository:
         if self.has_commits and not reasons.asks_why(question):
             hits = [*self._applying(precedents.hits(self.db, question)), *hits]
         hits = _varied(hits)
-        reasons.note_leads(hits)
+        confidence.note_leads(hits)
         best = hits[:limit]
         self._add_files(best)
         return best

@@ -310,3 +310,30 @@ def test_of_two_commits_with_one_title_the_one_that_explains_is_shown(project):
     project.commit(title, {"store.py": "extra = dependencies\n"})
     (found,) = hits(project, "Why are the extra dependencies not sorted?")
     assert "In Ruby order matters" in found["excerpt"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Why is there no upload over gopher?", "Drop gopher\n\nNo gateway needs to speak it."),
+        ("Why doesn't upload support gopher?", "Drop gopher\n\nNo gateway needs to speak it."),
+        ("Why is the upload pause called backoff?", "Rename the pause, so that it matches the RFC"),
+        ("Why does upload sleep 45 seconds?", "Sleep 45 seconds, because bans last for 40"),
+    ],
+)
+def test_a_reason_for_something_else_nearby_is_no_answer(project, reason, question, answer):
+    project.commit("Note the port", {"net/ports.py": "gopher = 70\n"})
+    project.commit(
+        "Log each upload\n\nSupport needs to see how long we sleep, in seconds.",
+        {"net/log.py": "".join(f"log(upload, pause, backoff, {n})\n" for n in range(60))},
+    )
+    found = hits(project, question)
+    assert found and {hit["confidence"] for hit in found} == {"low"}
+    explained = project.commit(answer, {"net/upload.py": f"{PAUSED}upload(pause, backoff)\n"})
+    sure = [hit["commit"][:7] for hit in hits(project, question) if hit["confidence"] == "high"]
+    assert sure == [explained]
+
+
+def test_a_remark_on_a_constant_explains_its_value_without_naming_it(project):
+    project.write("list.py", "# No more, because a phone cannot show them.\nPAGE_SIZE = 40\n")
+    assert project.json("query", "Why is PAGE_SIZE 40?")["covered"]
