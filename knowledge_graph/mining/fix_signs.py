@@ -15,7 +15,7 @@ _BODY_LENGTH = 10_000
 # A fault is told first. Further down, any long text has such words.
 _OPENING = 600
 _SMALL_CHANGE = 15
-_PATCH = 10  # lines
+_PATCH, _MODEST, _LARGE = 10, 40, 60  # lines
 _ONE_ENTRY = 8  # lines; a release adds more
 
 
@@ -46,9 +46,10 @@ _PUT_RIGHT = _set("properly correctly correct corrected corrects proper")
 _CAUTION = _set(
     "don't dont doesn't not never avoid avoids handle handles ensure ensures sure must always"
     " check missing restore respect honor honour preserve reject ignore propagate escape quote"
-    " reset stop tolerate invalid failure failures fail fails failed failing forgot again also even"
-    " too twice patch regardless compatibility compatible"
+    " reset stop tolerate invalid failure failures fail fails failed failing forgot even"
+    " twice regardless compatibility compatible incompatible undefined"
 )
+_AFTERTHOUGHTS = _set("again also too")
 # Features are described in these words too, but seldom those of a few lines.
 _EDGE_CASES = _set(
     "catch catches raise raises throw throws treat only empty null nil none zero close closes safe"
@@ -70,11 +71,21 @@ _EXCEPTION = re.compile(r"[a-z]{3}(?:error|exception)\b")
 _OTHER_WORK = re.compile(
     r"^(?:add(?:s|ed|ing)?(?! missing)|new|support|implement\w*|introduc\w+|expose|export"
     r"|provide|initial|renam\w+|mov(?:e[sd]?|ing)|extract|split|merge|deprecat\w+|document\w*"
-    r"|explain|clarify)\b"
+    r"|explain|clarify|updated? tests)\b"
     r"|\b(?:refactor\w*|clean(?:ed)?[- ]?ups?|tidy|simplif\w+|unused|redundant|unnecessary|dead"
     r"|speed(?:s? ?up)?|faster|perf|performance|optimi[sz](?:e[sd]?|ation)|wording|warnings?)\b"
 )
-_SPEED = re.compile(r"\b(?:allocat|optimi[sz]|faster|speed|perf(?:ormance)?\b|benchmark|overhead)")
+_THRIFT = re.compile(
+    r"\b(?:allocat|optimi[sz]|faster|speed|perf(?:ormance)?\b|benchmark|overhead|no (?:point|need)"
+    r"|pointless|needless|unnecessar|(?:when|where|if) (?:available|possible))"
+)
+# What goes wrong without the change, told with no word for a fault.
+_CONSEQUENCE = re.compile(
+    r"\b(?:otherwise|make sure|to avoid|lead(?:s|ing) to|result(?:s|ed|ing) in|previously"
+    r"|(?:would|could|might|can) (?:be|have|fail|happen|not|cause))\b"
+    r"|(?:^|\. |to |partially )fix(?:e[sd])?\b",
+    re.MULTILINE,
+)
 _REPORT = re.compile(
     r"^(?:bug|reported[- ]by|regression)\b|\bregress\w+ (?:since|from|in|by)\b"
     r"|\bcve-\d|\b(?:reported|pointed out|found) (?:by|that|a|an)\b|^fixes: [0-9a-f]{8}"
@@ -86,7 +97,8 @@ _CLOSES_ISSUE = re.compile(r"\b(?:resolve[sd]?|close[sd]?):? +\S*\d")
 _TEMPLATE = re.compile(r"<!--.*?-->|^\s*[-*] \[ \].*?$", re.DOTALL | re.MULTILINE)
 # A squashed pull request lists its commits, and those fix the request itself.
 _SQUASHED = re.compile(r"^\* .*", re.MULTILINE)
-_WORD = re.compile(r"[a-z']+")
+# The words in a flag's or a file's name say nothing of the change.
+_WORD = re.compile(r"(?<![\w'/.])(?<!--)[a-z']+(?![\w/]|\.\w)")
 
 _FIX_FRAGMENT = re.compile(r"[./_-](?:bug|bugfix|fix|fixed|security)(?:[./]|$)", re.IGNORECASE)
 _FIX_ENTRY = re.compile(r"\W*(?:\w+: )?(?:bug ?)?(?:fix(?:e[sd])?|security)\b", re.IGNORECASE)
@@ -101,7 +113,7 @@ def in_title(title: str) -> int:
         points = 2 * ENOUGH if is_main_verb else ENOUGH + 1
     elif (_FAULTS | _PUT_RIGHT).intersection(words) or _FAULT_PHRASE.search(title):
         points = ENOUGH
-    elif not _CAUTION.isdisjoint(words) or _EXCEPTION.search(title):
+    elif (_CAUTION | _AFTERTHOUGHTS).intersection(words) or _EXCEPTION.search(title):
         points = 1 + (not _CONDITIONS.isdisjoint(words))
     if (points and _CLOSES_ISSUE.search(title)) or _REPORT.search(title):
         points += 1
@@ -111,7 +123,7 @@ def in_title(title: str) -> int:
 def in_body(body: str) -> int:
     text = _TEMPLATE.sub("", body[:_BODY_LENGTH].lower())
     points = ENOUGH * bool(_REPORT.search(text) or _FIXES_ISSUE.search(text))
-    prose = _FIXES_ISSUE.sub("", _SQUASHED.sub("", text)[:_OPENING])
+    prose = _FIXES_ISSUE.sub("", _opening(body))
     words = set(_WORD.findall(prose))
     faults = len(words & _FAULTS) + bool(_FAULT_PHRASE.search(prose))
     hints = len(words & _TROUBLE) + ("follow-up to" in prose) + bool(_EXCEPTION.search(prose))
@@ -131,19 +143,29 @@ def in_changelog(paths: Sequence[str], changed: Sequence[Hunk]) -> int:
 
 
 def in_shape(paths: Sequence[str], shipped: Sequence[Hunk]) -> int:
-    """A few lines of code that come with a test."""
+    """For a few lines of code that come with a test, and against a great many."""
+    if _size(shipped) > _LARGE:
+        return -1
     return int(0 < _size(shipped) <= _SMALL_CHANGE and any(map(filekinds.is_test, paths)))
 
 
 def in_small_patch(title: str, body: str, shipped: Sequence[Hunk]) -> int:
-    """What is a weak sign elsewhere says more of a few lines, unless they are there for speed."""
-    is_small = any(hunk.added for hunk in shipped) and _size(shipped) <= _PATCH
-    if not is_small or _SPEED.search(f"{title} {body[:_OPENING].lower()}"):
+    """What is a weak sign elsewhere says more of a few lines, unless they only save work."""
+    opening = _opening(body)
+    is_modest = any(hunk.added for hunk in shipped) and _size(shipped) <= _MODEST
+    if not is_modest or _THRIFT.search(f"{title} {opening}"):
         return 0
+    points = int(bool(_CONSEQUENCE.search(opening)))
     words = set(_WORD.findall(title))
+    if _size(shipped) > _PATCH:
+        return points + bool(words & (_EDGE_CASES | _CONDITIONS))
     if words & _CAUTION:
-        return 1  # `in_title` gave the other.
-    return bool(words & _EDGE_CASES) + bool(words & _CONDITIONS)
+        return points + 1  # `in_title` gave the other.
+    return points + bool(words & _EDGE_CASES) + ENOUGH * bool(words & _CONDITIONS)
+
+
+def _opening(body: str) -> str:
+    return _SQUASHED.sub("", _TEMPLATE.sub("", body[:_BODY_LENGTH].lower()))[:_OPENING]
 
 
 def _size(changed: Sequence[Hunk]) -> int:

@@ -22,12 +22,15 @@ _AREA = re.compile(r"^(?:\[[^\]]{1,30}\]:? ?|[\w./,()!+-]{1,40}: )+")
 _FIX_TYPE = re.compile(r"\W*(?:bug|(?:bug|hot)?fix)\s*[(:!\]]")
 _NO_BUG = re.compile(
     r"^\W*(?:docs?|tests?|style|chore|ci|build(?=\()|feat|feature|refactor|perf)\s*[(:!\]]"
+    r"|^(?:docs?|tests?|ci)/\S+:|^\S+: (?:refactor|clean-?up|cosmetics?):"
     r"|^(?:📝|✨|🎨|♻|✅|⚡|💚|🚨|✏|:(?:memo|sparkles|art|recycle|zap|green_heart|pencil2):)"
     r"|\bfix\w*\W+(?:\w+\W+){0,2}?(?:typos?|spelling|grammar|wording|lint\w*|clippy|mypy|flake8"
     r"|formatting|style|indent\w*|white ?space|comments?|docs?|docstrings?|document\w+ion|warnings?"
     r"|tests?|ci|examples?|typing|type (?:hints?|errors?)|annotations?|findings?)"
     r"(?: issues?| errors?)?\W*(?:$|in\b|on\b|and\b|for\b|\(?#)"
-    r"|\bfix\w* (?:\w+ ){0,2}(?:docs|docstrings?|document\w+ion|warnings?|codespell|pep ?8)\b"
+    r"|\b(?:fix|correct)\w* (?:\S+ ){0,2}(?:docs|docstrings?|document\w+ion|warnings?|codespell"
+    r"|pep ?8|mypy|pyright|eslint)\b"
+    r"|\bfix.* in (?:\S+ ){0,2}(?:docs|docstrings?|comments?)\W*(?:\d+\))?$"
     r"|^fix\w* (?:(?:an?|the|broken|failing) )+(?:tests?|links)\b|\bclippy\b|^tidy-?up:"
     r"|\(deps\)|\btypos?\b|\bcompiler warnings?\b|\bflak(?:y|iness)\b|错别字|опечат|tippfehler"
 )
@@ -76,11 +79,11 @@ def is_fix(
     if is_revert(subject):
         return True
     title = _AREA.sub("", subject)
-    points = fix_signs.in_title(title)
-    if probably:
-        points += fix_signs.in_small_patch(title, body, shipped)
-    points += fix_signs.in_body(body) + fix_signs.in_changelog(paths, changed)
-    return points + fix_signs.in_shape(paths, shipped) >= fix_signs.ENOUGH
+    points = fix_signs.in_title(title) + fix_signs.in_body(body)
+    points += fix_signs.in_changelog(paths, changed)
+    # Both go by the change's size, so only one counts.
+    weak = fix_signs.in_small_patch(title, body, shipped) if probably else 0
+    return points + (weak or fix_signs.in_shape(paths, shipped)) >= fix_signs.ENOUGH
 
 
 def _only_comments(hunk: Hunk) -> bool:

@@ -45,6 +45,11 @@ def test_a_subject_can_tell_a_fix(subject):
         "Remove unused prefix",
         "Make TimeoutError public",
         "Fix cli docs for --proxies",
+        "Fix a slip in the pool's docstring (#12)",
+        "Fixes for mypy 1.11",
+        "pool: fix clang -Wshadow warnings",
+        "ci/mingw: fix the pinned version",
+        "Print --crash reports",
         "Version 0.16.1 (#1354)",
         "修正错别字",
     ],
@@ -115,3 +120,20 @@ def test_a_precaution_of_a_few_lines_is_probably_a_fix(subject):
     assert not verdict(3, probably=False)
     assert not verdict(30)
     assert not verdict(3, "It saves an allocation.")
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "lines", "verdict"),
+    [
+        ("Keep the socket", "Otherwise the next read would fail.", 25, True),
+        ("Keep the socket", "", 25, False),
+        ("Set the host when redirecting", "", 3, True),
+        ("Use epoll when available", "", 3, False),
+        ("Don't copy the socket", "There is no point.", 3, False),
+        ("Rework the pool", "The old one was racy.", 30, True),
+        ("Rework the pool", "The old one was racy.", 300, False),
+    ],
+)
+def test_the_larger_a_change_the_plainer_its_signs_must_be(subject, body, lines, verdict):
+    changed = [Hunk("src/pool.py", added=[f"step({n})" for n in range(lines)])]
+    assert is_fix(subject, body, CODE, changed, probably=True) == verdict
