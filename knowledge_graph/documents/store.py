@@ -189,6 +189,15 @@ def private(
         yield db
 
 
+def is_empty(path: Path) -> bool:
+    """Whether there is surely no document in the private store at `path`."""
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as db:
+            return not db.execute("SELECT 1 FROM documents").fetchone()
+    except sqlite3.DatabaseError:
+        return False  # Opening it will put that right.
+
+
 def _open(path: Path, schema: str, rescue: Callable[[], None]) -> sqlite3.Connection:
     version = zlib.crc32(schema.encode()) >> 1
     if not os.access(path.parent, os.W_OK):

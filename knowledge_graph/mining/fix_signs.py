@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.guard import fingerprints
 from knowledge_graph.runtime.guard.hunks import Hunk
 
 ENOUGH = 2
@@ -22,6 +23,25 @@ _ONE_ENTRY = 8  # lines; a release adds more
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
+
+# These four are for a subject in lower case.
+TICKET = re.compile(r"^(?:[\[(]?(?:(?!cve|bug|defect)[a-z][a-z\d]+-|#)\d+[\])]?[\s:,|-]*)+")
+AREA = re.compile(r"^(?:\[[^\]]{1,30}\]:? ?|[\w./,()!+-]{1,40}: )+")
+FIX_TYPE = re.compile(r"\W*(?:bug|(?:bug|hot)?fix)\s*[(:!\]]")
+NO_BUG = re.compile(
+    r"^\W*(?:docs?|tests?|style|chore|ci|build(?=\()|feat|feature|refactor|perf)\s*[(:!\]]"
+    r"|^(?:docs?|tests?|ci)/\S+:|^\S+: (?:refactor|clean-?up|cosmetics?):"
+    r"|^(?:📝|✨|🎨|♻|✅|⚡|💚|🚨|✏|:(?:memo|sparkles|art|recycle|zap|green_heart|pencil2):)"
+    r"|\bfix\w*\W+(?:\w+\W+){0,2}?(?:typos?|spelling|grammar|wording|lint\w*|clippy|mypy|flake8"
+    r"|formatting|style|indent\w*|white ?space|comments?|docs?|docstrings?|document\w+ion|warnings?"
+    r"|tests?|ci|examples?|typing|type (?:hints?|errors?)|annotations?|findings?)"
+    r"(?: issues?| errors?)?\W*(?:$|in\b|on\b|and\b|for\b|\(?#)"
+    r"|\b(?:fix|correct)\w* (?:\S+ ){0,2}(?:docs|docstrings?|document\w+ion|warnings?|codespell"
+    r"|pep ?8|mypy|pyright|eslint)\b"
+    r"|\bfix.* in (?:\S+ ){0,2}(?:docs|docstrings?|comments?)\W*(?:\d+\))?$"
+    r"|^fix\w* (?:(?:an?|the|broken|failing) )+(?:tests?|links)\b|\bclippy\b|^tidy-?up:"
+    r"|\(deps\)|\btypos?\b|\bcompiler warnings?\b|\bflak(?:y|iness)\b|错别字|опечат|tippfehler"
+)
 
 _SAYS_FIX = re.compile(
     r"\b(?:(?:bug|hot|quick)?fix(?:e[sd]|ing)?|bugs?|revert(?:s|ed)?|regression|cve-\d+|defect"
@@ -162,6 +182,10 @@ def in_small_patch(title: str, body: str, shipped: Sequence[Hunk]) -> int:
     if words & _CAUTION:
         return points + 1  # `in_title` gave the other.
     return points + bool(words & _EDGE_CASES) + ENOUGH * bool(words & _CONDITIONS)
+
+
+def only_comments(hunk: Hunk) -> bool:
+    return not fingerprints.of_all((*hunk.removed, *hunk.added), hunk.path)
 
 
 def _opening(body: str) -> str:

@@ -27,6 +27,7 @@ _SIMILAR_RENAMES = ("-M", "-l300")
 _EXACT_RENAMES = ("-M100%",)
 _SUBJECT_LENGTH = 200
 _FILES_AT_ONCE = 200
+_AS_ARGUMENTS = 100
 
 
 class Change(NamedTuple):
@@ -109,8 +110,10 @@ def contents(folder: str, commit: str, paths: list[str], size: int) -> Iterator[
 
 def log(folder: str, hashes: list[str], *options: str) -> str:
     """What `git log` says of just these commits, in this order."""
-    command = (*git.OFFLINE, "log", "--no-walk=unsorted", "--no-notes", *options, "--stdin")
-    return printable(git.run(folder, *command, stdin="\n".join(hashes), timeout=600))
+    command = (*git.OFFLINE, "log", "--no-walk=unsorted", "--no-notes", *options)
+    if 0 < len(hashes) <= _AS_ARGUMENTS:  # With no input to feed, git is quicker to start.
+        return printable(git.run(folder, *command, *hashes, "--", timeout=600))
+    return printable(git.run(folder, *command, "--stdin", stdin="\n".join(hashes), timeout=600))
 
 
 def _log_changes(folder: str, hashes: list[str]) -> str:

@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from knowledge_graph.documents import store
 from knowledge_graph.runtime import userdata
@@ -54,7 +55,8 @@ def opened(project: Project, kinds: Sequence[str] | None) -> Iterator[Conversati
     with ExitStack() as stack:
         if (kinds is None or "handoff" in kinds) and (saved := handoffs.saved(project)):
             found.handoffs = stack.enter_context(closing(_handoff_store(saved)))
-        was_read = os.path.isdir(userdata.project_folder(project))
+        stores = Path(userdata.project_folder(project)).glob("*.sqlite")
+        was_read = not all(map(store.is_empty, stores))
         if was_read if kinds is None else "session" in kinds:
             from knowledge_graph.sessions import indexing, switch  # The adapters load slowly.
 

@@ -30,7 +30,7 @@ _MAX_MESSAGE = 4000
 _LACKS_DIFF = "lacks diff"
 _SCHEMA = f"""
 -- Masking, version {masking.VERSION}.
--- Commits, version 3: count up when their documents change.
+-- Commits, version 4: count up when their documents change.
 CREATE TABLE identity AS SELECT hex(randomblob(8)) AS name;
 CREATE TABLE passed_over (hash TEXT PRIMARY KEY) WITHOUT ROWID;
 """
@@ -40,7 +40,7 @@ _DEFINING = r"(?:(?:pub|async|export) )*(?:def|class|fn|impl|func|function)\b"
 _CHANGED = re.compile(rf"\n(?:[-+]|@@ [^@]*@@| ++(?={_DEFINING}))(.{{2,300}})")
 _TRAILER = re.compile(
     r"^[ \t]*(?:[\w-]+-(?:by|id|to): .*|(?:closes|fixes|refs?|bug|cc):? \S+[ \t]*"
-    r"|this reverts commit \w+\.?|\(cherry picked from.*|git-svn-id.*)$",
+    r"|this reverts commit \w+\.?|\(cherry picked from.*|git-svn-id.*|pr-url: \S+)$",
     re.IGNORECASE | re.MULTILINE,
 )
 _MERGING = re.compile(r"Merge (?:pull request|branch|remote|tag|commit|[0-9a-f]{7,}|#\d)")

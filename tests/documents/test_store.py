@@ -6,7 +6,7 @@ from knowledge_graph.core import index
 from knowledge_graph.documents import store
 from knowledge_graph.documents.excerpts import excerpt
 from knowledge_graph.documents.store import Document, Passage
-from knowledge_graph.runtime.search import terms
+from knowledge_graph.runtime.search import postings, terms
 from knowledge_graph.runtime.search.retrieval import find
 
 
@@ -76,7 +76,9 @@ def test_filters_apply_before_the_limit(db):
     assert keys(db, "retry", period=(5, 6)) == ["5", "6"]
 
 
-def test_an_old_document_is_found_by_common_words_alone(db):
+@pytest.mark.parametrize("postings_per_seek", [0, 10**9], ids=["seeking", "scanning"])
+def test_an_old_document_is_found_by_common_words_alone(db, monkeypatch, postings_per_seek):
+    monkeypatch.setattr(postings, "_POSTINGS_PER_SEEK", postings_per_seek)
     with index.writing(db):
         store.put(db, note("both", "retry timeout"))
         for number in range(1400):

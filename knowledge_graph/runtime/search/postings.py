@@ -21,6 +21,18 @@ POSITION_SHIFT, FIELD_SHIFT, DOCUMENT_SHIFT, STORE_SHIFT = 8, 28, 30, 61
 MAX_LENGTH = (1 << POSITION_SHIFT) - 1
 MAX_PASSAGES = 1 << (FIELD_SHIFT - POSITION_SHIFT)
 
+# Two ways to a term's postings in some documents. One seek takes as long as reading so many.
+_POSTINGS_PER_SEEK = 400
+_SEEK = (
+    "SELECT passages.rowid + ? FROM json_each(?) CROSS JOIN passages"
+    f" WHERE passages MATCH ? AND passages.rowid >= value << {DOCUMENT_SHIFT}"
+    f" AND passages.rowid < (value + 1) << {DOCUMENT_SHIFT}"
+)
+_SCAN = (
+    f"SELECT rowid + ? FROM passages WHERE rowid >> {DOCUMENT_SHIFT}"
+    " IN (SELECT value FROM json_each(?)) AND passages MATCH ?"
+)
+
 
 def posting(document: int, field: int, position: int = 0, length: int = 0) -> int:
     place = document << DOCUMENT_SHIFT | field << FIELD_SHIFT | position << POSITION_SHIFT
@@ -49,13 +61,15 @@ class Postings:
         found: list[int] = []
         estimate = 0.0
         for number, db in enumerate(self.stores):
-            rows = db.execute(
-                f"SELECT rowid + ? FROM passages WHERE passages MATCH ?{self._dated}"
-                " ORDER BY rowid DESC LIMIT ?",
+            # As one value, since making a row of each takes twice as long as finding it.
+            (listed,) = db.execute(
+                "SELECT json_group_array(posting) FROM (SELECT rowid + ? AS posting FROM passages"
+                f" WHERE passages MATCH ?{self._dated} ORDER BY rowid DESC LIMIT ?)",
                 (number << STORE_SHIFT, self._match(words), *self._period, limit),
-            ).fetchall()
-            found += [row[0] for row in rows]
-            estimate += len(rows) / (_share_from(db, rows[-1][0]) if len(rows) == limit else 1)
+            ).fetchone()
+            rows = sorted(jsonio.loads(listed), reverse=True)
+            found += rows
+            estimate += len(rows) / (_share_from(db, rows[-1]) if len(rows) == limit else 1)
         return found, len(found) / estimate if found else 1
 
     def older_than(self, newest: list[int], documents: Iterable[int]) -> set[int]:
@@ -63,16 +77,14 @@ class Postings:
         oldest = {found >> STORE_SHIFT: found >> DOCUMENT_SHIFT for found in newest}
         return {d for d in documents if d <= oldest.get(d >> STORE_SHIFT - DOCUMENT_SHIFT, -1)}
 
-    def within(self, word: str, documents: Iterable[int]) -> list[int]:
-        """The postings of `word` in these documents."""
+    def within(self, word: str, documents: Iterable[int], total: float = float("inf")) -> list[int]:
+        """The postings of `word` in these documents. It has about `total` in all."""
+        documents = set(documents)
+        query = _SCAN if total < _POSTINGS_PER_SEEK * len(documents) else _SEEK
         found: list[int] = []
         for db, offset, ids in self._by_store(documents):
-            rows = db.execute(
-                "SELECT passages.rowid + ? FROM json_each(?) CROSS JOIN passages"
-                f" WHERE passages MATCH ? AND passages.rowid >= value << {DOCUMENT_SHIFT}"
-                f" AND passages.rowid < (value + 1) << {DOCUMENT_SHIFT}{self._dated}",
-                (offset << DOCUMENT_SHIFT, ids, self._match([word]), *self._period),
-            )
+            values = (offset << DOCUMENT_SHIFT, ids, self._match([word]), *self._period)
+            rows = db.execute(query + self._dated, values)
             found += [row[0] for row in rows]
         return found
 

@@ -73,10 +73,11 @@ class _Term:
         self.word = word
         self.found, share = source.newest([word], 500 + source.passages // 100)
         self.is_common, self.is_unknown = share < 1, not self.found
+        self.total = len(self.found) / share
         self.counts = _tally([found >> FIELD_SHIFT for found in self.found])
         fields = [place & 3 for place in self.counts]
         self.rarity = [weight * _rarity(fields.count(f) / share, source.documents) for f in FIELDS]
-        self.passage_rarity = weight * _rarity(len(self.found) / share, source.passages)
+        self.passage_rarity = weight * _rarity(self.total, source.passages)
         self.importance = self.passage_rarity * (_EVERYDAY if word in terms.EVERYDAY else 1)
 
     def narrow(self, source: Postings, documents: set[int]) -> None:
@@ -84,7 +85,7 @@ class _Term:
         unread = source.older_than(self.found, documents) if self.is_common else set()
         read = documents - unread
         self.found = [found for found in self.found if found >> DOCUMENT_SHIFT in read]
-        self.found += source.within(self.word, unread)
+        self.found += source.within(self.word, unread, self.total)
         self.counts = _tally([found >> FIELD_SHIFT for found in self.found])
 
 

@@ -78,6 +78,8 @@ def find(
     Past commits vote if the first store is the project's index.
     """
     source = Postings(stores, labels, period)
+    if not source.documents:
+        return []
     words = ranker.words_of(question)
     shares = votes.shares(stores[0], words) if lookup.has_part(stores[0], votes.PART_NAME) else {}
     near = nearness(source) if nearness else {}
