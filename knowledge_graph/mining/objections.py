@@ -43,7 +43,7 @@ _NO_OBJECTION = re.compile(
     r"|better (?:way|solution|fix)"
     # It tells what the change was for, or guesses.
     r"|(?:meant|intended|supposed|introduced|tried|attempted|aimed) to|originally"
-    r"|not sure|unclear|i (?:think|guess|thought|suspect)|(?:my|a) mistake|commit message"
+    r"|not (?:sure|clear)|unclear|i (?:think|guess|thought|suspect)|(?:my|a) mistake|commit message"
     # The project's own checks would say so again.
     r"|tests?|testing|testsuite|ci|flak\w+|compile[sd]?|borrow checker|lint\w*|warnings?|rebase)\b"
     # It asks, or leads up to a link or a log.
@@ -54,7 +54,7 @@ _SHOP_TALK = re.compile(
     r"(?i)\b(?:i|we|us|our|let's|commits?|patch|pr|merged?|revert\w*|releas\w+|upstream|above"
     r"|now|already|instead|any ?more|yet|will|would|should|ought|need\w*|wants?|sense|acceptable"
     r"|no (?:\w+ )?reason|allows? to|fix\w*|workaround|restor\w+|better|improv\w+|simpl\w+"
-    r"|clean-?up)\b|^(?:use|updates?)\b|:$"
+    r"|clean-?up|thanks|no more|works again)\b|^(?:use|updates?)\b|:$"
 )
 # These say that something was wrong, and not what.
 _VAGUE = re.compile(
