@@ -32,6 +32,7 @@ _UNSETTLED = re.compile(
     r"|reverts? (?:a )?(?:part|most|some) of|figure out|dig (?:deeper|into)|in the meantime"
     r"|(?:again|back) (?:after|once|when|later)|re-?evaluat|revisit|more time|n't (?:\w+ )?yet"
     r"|(?:will|'ll|going to) (?:be )?(?:try|fix|un-?revert|rework|follow)|wait until"
+    r"|make (?:this|it) work"
     r"|(?:patch|non-breaking|point|stable) release|release (?:branch|line|candidate)"
     r"|(?:go|land) in(?:to)? v?\d|(?:needs?|has) to be (?:tested|discussed|reworked|redone))"
 )

@@ -47,7 +47,8 @@ _HARM = re.compile(
 _PASSING = re.compile(
     r"(?i)\b(?:temporar|for now|for the (?:moment|time being)|accident|by mistake|mistakenly"
     r"|prematur|not (?:yet|ready)|too (?:early|soon)|wrong branch|postpon|unblock|investigat"
-    r"|until (?:we|it|the|a|this|there)\b|(?:next|future|later|major|minor) (?:release|version)"
+    r"|until (?:we|it|the|a|this|there|someone|somebody)\b"
+    r"|(?:next|future|later|major|minor) (?:release|version)"
     r"|(?:will|'ll|to|can) (?:be )?(?:re-?(?:land|appl|introduc|add|submit|visit|open|do)|bring)"
     r"|(?:open|outstanding|unresolved) questions?|undecided|(?:to|not) block\b"
     r"|(?:further|more) (?:work|discussion|review|testing|thought)"
@@ -119,7 +120,7 @@ def redoes(later: Message, change: Message, revert: Message) -> bool:
 def is_alike(subject: str, original: str) -> bool:
     """Whether `subject` has most of the telling words of `original`, in any order or tense."""
     ours, theirs = (_stems(title(each)) for each in (subject, original))
-    needed = len(theirs) / 3 if _AGAIN.search(subject) else max(1, len(theirs) * 0.6)
+    needed = len(theirs) / 3 if _AGAIN.search(subject) else (len(theirs) + 1) / 2
     return bool(theirs) and len(ours & theirs) >= needed
 
 

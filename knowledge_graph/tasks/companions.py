@@ -34,12 +34,13 @@ _GLUE = frozenset({"index", "mod", "__init__", "lib", "types", "helper", "helper
 # A migration follows from the code and is never edited again, so it is no cue and no companion.
 # So it is with the lists of dependencies' licences.
 _DERIVED = frozenset({"migrations", "migrate", "licenses", "licences"})
+_CATALOGUES = (".po", ".pot")  # gettext rewrites them all at once, in diffs that are slow to read.
 _PAPERWORK = frozenset(
     {"authors", "mailmap", "contributors", "all-contributorsrc", "maintainers", "codeowners"}
     | {"license", "notice", "thanks", "version", "citation"}
 )
 _TEST_FOLDER = re.compile(r"(?i)(?:^|/)(?!latest/)(?:\w+tests?|fixtures?|mocks?|bench\w*)/")
-_DATA = (".json", ".yaml", ".yml", ".xml", ".txt", ".csv", ".po", ".pot")
+_DATA = (".json", ".yaml", ".yml", ".xml", ".txt", ".csv")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
 
@@ -139,7 +140,7 @@ def _is_for_testing(path: str) -> bool:
 
 
 def _is_derived(path: str) -> bool:
-    return not _DERIVED.isdisjoint(path.lower().split("/"))
+    return path.endswith(_CATALOGUES) or not _DERIVED.isdisjoint(path.lower().split("/"))
 
 
 def _is_nested(pair: Pair) -> bool:
@@ -173,19 +174,30 @@ def _judged(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) 
 
 def _doubt_of_company(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:
     """Files of one kind are reworked together, though neither calls for a change to the other."""
-    times = [time for name, time in commits if _bystanders(db, pair, name) <= _BYSTANDERS]
+    others = {name: _bystanders(db, pair, name) for name, _ in commits}
+    beside_code = sum(any(map(language_of, paths)) for paths in others.values())
+    if _are_listings(pair) and beside_code >= STRONG_SHARE * len(commits):
+        return "both change when some code does, so a tool may write them"
+    times = [time for name, time in commits if len(others[name]) <= _BYSTANDERS]
     if len(times) < cochange.MIN_TOGETHER:
         return "seldom together without many other files, so a third thing may move both"
     return _doubt_of_dates(db, times)
 
 
-def _bystanders(db: sqlite3.Connection, pair: Pair, commit: str) -> int:
-    """How much else the commit changed. Tests, prose and lock files go with any change."""
-    count = 0
+def _are_listings(pair: Pair) -> bool:
+    """Two files of one format that is no known language, such as dumps of an interface."""
+    kind, other_kind = (os.path.splitext(each)[1] for each in (pair.path, pair.partner))
+    return bool(kind) and kind == other_kind and not language_of(pair.path)
+
+
+def _bystanders(db: sqlite3.Connection, pair: Pair, commit: str) -> list[str]:
+    """What else the commit changed. Tests, prose and lock files go with any change."""
+    found = []
     for path, module in db.execute("SELECT path, module FROM history WHERE hash = ?", (commit,)):
         is_aside = _is_for_testing(path) or filekinds.is_noise(path) or filekinds.is_prose(path)
-        count += not is_aside and {path, module}.isdisjoint((pair.path, pair.partner))
-    return count
+        if not is_aside and {path, module}.isdisjoint((pair.path, pair.partner)):
+            found.append(path)
+    return found
 
 
 def _doubt_of_cause(db: sqlite3.Connection, pair: Pair, commits: list[tuple[str, int]]) -> str:

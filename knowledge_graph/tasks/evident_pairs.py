@@ -89,7 +89,9 @@ def _are_namesakes(first: Source, second: Source) -> bool:
     """A header, a style sheet or a story. One name in two folders may well be a copy to keep up."""
     if first.name == second.name or filekinds.stem(first.path) != filekinds.stem(second.path):
         return False
-    return module_of(first.path) == module_of(second.path) or first.language == second.language
+    ours, theirs = module_of(first.path), module_of(second.path)
+    are_near = ours in (theirs, module_of(theirs)) or theirs == module_of(ours)
+    return are_near or first.language == second.language
 
 
 def _names(source: Source, other: Source) -> bool:

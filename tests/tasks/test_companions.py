@@ -14,6 +14,7 @@ PAIR = ("src/auth/token.py", "src/api/views.py")
         {"pay/card.go": "func Pay() {\n\tRound(1)\n}\n", "pay/sum.go": "func Round(a int) {\n}\n"},
         {"c/flag.pyx": "cdef class Flag(Dumper):\n", "core/base.pyx": "cdef class Dumper:\n"},
         {"src/pool.c": "", "include/pool.h": ""},
+        {"lib/protos/op_store.proto": "", "lib/op_store.rs": ""},
         {"web/Cart.tsx": "", "web/Cart.css": ""},
         {"tools/ship.sh": "", "ci/jobs.yml": "run: tools/ship.sh\n"},
     ],
@@ -29,6 +30,7 @@ def test_no_rule_says_what_one_search_shows(project, files):
     [
         ("AUTHORS", "configure.ac"),
         ("licenses/apple.md", "licenses/windows.md"),
+        ("po/de.po", "po/fr.po"),
         ("core/build.gradle.kts", "tls/build.gradle.kts"),
         tuple(f"part{number}/Makefile" for number in range(5)),
         ("shoptest/cases/a.case", "shop/options.go"),
@@ -84,6 +86,12 @@ def test_data_that_one_script_writes_gives_no_rule(project):
     assert len(texts(project, "--dry-run")) == 1
     project.commit("Write them", {"tools/credits.py": "save('names.json', 'handles.json')\n"})
     assert texts(project) == set()
+
+
+def test_dumps_follow_the_code_and_not_each_other(project):
+    for number in range(5):
+        project.change("api/jvm/shop.api", "api/android/shop.api", f"src/Part{number}.kt")
+    assert texts(project) == {"When changing `src/`, check `api/android/` and `api/jvm/` too"}
 
 
 def test_variants_that_lie_side_by_side_are_only_candidates(project):

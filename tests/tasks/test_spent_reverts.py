@@ -36,6 +36,7 @@ def stated(body):
         "It breaks the login. I'll fix it tomorrow.",
         "It breaks the login, so it has to go in v3.",
         "This partially reverts the cache, which leaked handles.",
+        "We depend on a fresh session, until someone mends the gateway.",
         "It broke the nightly tests.",
         "This does not compile on the old toolchain.",
         "It broke the build.",
@@ -72,6 +73,12 @@ def test_a_revert_of_a_small_part_does_not_forbid_the_whole(project):
     change = project.commit("Cache the sessions", {STORE: CACHED + kept})
     message = f'Revert "Cache the sessions"\n\nThis reverts commit {change}.\n\n{REASON}'
     project.commit(message, {STORE: PLAIN + kept})
+    assert texts(project) == set()
+
+
+def test_a_fix_that_was_then_made_another_way_is_no_rule(project):
+    reverted(project, "Fix session lookup failing behind proxies that drop cookies")
+    project.commit("Fix session lookup behind proxies that rewrite headers", {STORE: PLAIN * 2})
     assert texts(project) == set()
 
 
