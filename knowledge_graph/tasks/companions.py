@@ -39,7 +39,10 @@ _PAPERWORK = frozenset(
     {"authors", "mailmap", "contributors", "all-contributorsrc", "maintainers", "codeowners"}
     | {"license", "notice", "thanks", "version", "citation"}
 )
-_TEST_FOLDER = re.compile(r"(?i)(?:^|/)(?!latest/)(?:\w+tests?|fixtures?|mocks?|bench\w*)/")
+_FOR_TESTING = re.compile(
+    r"(?i)(?:^|/)(?!latest/)(?:[\w-]+tests?|test(?:s?[-_][\w-]+|suites?|cases|utils?)"
+    r"|fixtures?|mocks?|bench\w*)/|\.(?:test|t|bats|golden|expected|stderr|stdout)$"
+)
 _DATA = (".json", ".yaml", ".yml", ".xml", ".txt", ".csv")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
@@ -136,7 +139,7 @@ def _is_news(pair: Pair, level: Level) -> bool:
 
 
 def _is_for_testing(path: str) -> bool:
-    return filekinds.is_test(path) or bool(_TEST_FOLDER.search(path))
+    return filekinds.is_test(path) or bool(_FOR_TESTING.search(path))
 
 
 def _is_derived(path: str) -> bool:

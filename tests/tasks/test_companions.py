@@ -31,6 +31,8 @@ def test_no_rule_says_what_one_search_shows(project, files):
         ("AUTHORS", "configure.ac"),
         ("licenses/apple.md", "licenses/windows.md"),
         ("po/de.po", "po/fr.po"),
+        ("test-data/unit/flow.txt", "checker/undefined.py"),
+        ("cases/flow.test", "checker/undefined.py"),
         ("core/build.gradle.kts", "tls/build.gradle.kts"),
         tuple(f"part{number}/Makefile" for number in range(5)),
         ("shoptest/cases/a.case", "shop/options.go"),
