@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import harness
+from knowledge_graph.entries import scopes
 from knowledge_graph.runtime import git
 from knowledge_graph.runtime.prediction.changesets import MAX_SIZE
 from knowledge_graph.runtime.project import lineage, module_of
@@ -104,7 +105,7 @@ class Replay:
         self.git("restore", f"--source={commit}", "--", *(f":(literal){path}" for path in paths))
 
 
-def items(message: str, changed: list[str], names: set[str]) -> Iterator[Item]:
+def items(message: str, root: Path, changed: list[str], names: set[str]) -> Iterator[Item]:
     """`names` are those of all the project's files. What cannot be placed counts as noise."""
     folders = {folder for path in changed for folder in lineage(module_of(path))}
     changed_names = {path.rpartition("/")[2] for path in changed}
@@ -119,15 +120,15 @@ def items(message: str, changed: list[str], names: set[str]) -> Iterator[Item]:
             yield Item("forgotten", False, text)
         elif hint := _HINT.search(text):
             is_node = "the rules in" in text
-            yield Item("hint", is_node and module_of(hint[1]) in folders, text)
+            yield Item("hint", is_node and _governs(root, hint[1], folders), text)
         elif source := _SOURCE.search(text):
             named = names.intersection(_FILE_NAME.findall(text[: source.start()]))
             is_named = not named or not named.isdisjoint(changed_names)
-            yield Item("rule", is_named and _governed(source[1], title) in folders, text)
+            yield Item("rule", is_named and _governs(root, source[1], folders), text)
         elif title.endswith("often change too:") and line != text:
             yield Item("companion", text.partition(": ")[0] in changed, text)
         elif title.startswith("Read before") and line != text:
-            yield Item("pointer", module_of(text) in folders, text)
+            yield Item("pointer", _governs(root, text, folders), text)
         elif text.startswith("This edit to "):
             yield Item("guard", text.split()[3] in changed, text)
         else:
@@ -150,7 +151,7 @@ def measure(replay: Replay, source: Path, count: int, log: Path | None) -> Count
         # An agent would make a larger change with a script, so that is committed unasked.
         messages = list(replay.session(commit, paths)) if len(paths) <= MAX_SIZE else []
         replay.commit(commit, paths if len(paths) > MAX_SIZE else [])
-        said = [item for message in messages for item in items(message, paths, names)]
+        said = [item for text in messages for item in items(text, replay.root, paths, names)]
         score.update(sessions=len(paths) <= MAX_SIZE, spoken=bool(said), messages=len(messages))
         for item in said:
             score.update({"items": 1, item.kind: 1})
@@ -161,12 +162,10 @@ def measure(replay: Replay, source: Path, count: int, log: Path | None) -> Count
     return score
 
 
-def _governed(node: str, title: str) -> str:
-    """A node under `.claude/rules/` lies apart from its module, which the title then names."""
-    if not node.startswith(".claude/rules/"):
-        return module_of(node)
-    neighbour, found, _ = title.partition("/ often changes with")
-    return neighbour if found else "."
+def _governs(root: Path, node: str, folders: set[str]) -> bool:
+    scope = scopes.of_node(node, _text(root / node))
+    reach = [scopes.reach(node, scope.globs)] if scope.globs else []
+    return not folders.isdisjoint(scope.modules + reach)
 
 
 def _text(file: Path) -> str:

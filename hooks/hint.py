@@ -38,7 +38,7 @@ def offer(context: Context) -> None:
     is_new = (
         hit and ("node", hit.path) not in context.seen and ("hint", hit.path) not in context.seen
     )
-    if hit and is_new and os.path.isfile(os.path.join(context.project.root, hit.path)):
+    if hit and is_new and _is_worth_opening(context, db, hit):
         _say(context, db, hit, notes.digests(stores, hit.path) if hit.kind == "note" else {})
 
 
@@ -49,6 +49,14 @@ def log_skill_use(context: Context) -> None:
         read_outside = os.path.isabs(path) and f"{folder}/SKILL.md" in context.facts.command
         if folder == context.facts.skill or read_outside:
             context.log([context.event(events.OPENED, path)])
+
+
+def _is_worth_opening(context: Context, db: Connection, hit: Hit) -> bool:
+    """A mined rule is about certain files, not its module, and comes when those are touched."""
+    from knowledge_graph.runtime.knowledge import rules
+
+    exists = os.path.isfile(os.path.join(context.project.root, hit.path))
+    return exists and not (hit.kind == "node" and rules.are_all_mined(db, hit.path))
 
 
 def _say(context: Context, db: Connection, hit: Hit, notes: dict[str, str]) -> None:

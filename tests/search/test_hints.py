@@ -73,6 +73,16 @@ def test_two_equal_matches_are_no_clear_one(taught):
     assert prompt(taught, ASKED) == ""
 
 
+def test_a_node_of_mined_rules_waits_until_its_files_are_touched(taught):
+    mined = f"## Prohibitions\n- {RULE} (a3f21b9)\n<!-- kg id=auth-111111 origin=history -->\n"
+    taught.commit("Mine a rule", {"auth/CLAUDE.md": mined})
+    taught.run("refresh")
+    assert prompt(taught, ASKED) == ""
+    taught.commit("State a rule", {"auth/CLAUDE.md": f"{mined}- Never log a password\n"})
+    taught.run("refresh")
+    assert RULE in prompt(taught, ASKED)
+
+
 def test_a_copy_for_another_host_is_no_rival(taught, home):
     taught.write(".agents/skills/pdf/SKILL.md", PDF_SKILL)
     taught.write("auth/AGENTS.md", taught.read("auth/CLAUDE.md"))

@@ -75,6 +75,12 @@ def with_ids(project: Project, db: Connection, ids: Iterable[str]) -> list[Rule]
     return _rules(project, db, "e.id = ?", ids)
 
 
+def are_all_mined(db: Connection, node: str) -> bool:
+    """Whether the node has rules, and only those drawn from history."""
+    query = "SELECT DISTINCT origin FROM entries WHERE path = ? AND status = 'admitted'"
+    return db.execute(query, (node,)).fetchall() == [("history",)]
+
+
 def local_folder(project: Project) -> str:
     return os.path.join(project.data, LOCAL_FOLDER)
 
