@@ -15,11 +15,7 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
-import signal
-import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -28,15 +24,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from tests.clients import isolation
+from tests.clients.isolation import PORT, HostUnavailable, strings
+
 Json = dict[str, Any]
 
-PORT = 18080  # Always free: every run has a network namespace of its own.
 DIRECT_MODEL = "gpt-5.5"  # Calls tools itself: script it with shell(), patch() and mcp().
 CODE_MODE_MODEL = "gpt-6.3-astra"  # Top of the 0.177.3 catalog: script it with code().
-
-
-class HostUnavailable(RuntimeError):
-    """The client or the namespace cannot be had here; a test should skip."""
 
 
 # Scripted model output
@@ -103,7 +97,7 @@ class Result:
 
     def model_text(self, index: int = -1) -> str:
         """Every string in the input of one request (the last by default)."""
-        return "\n".join(_strings(self.requests[index]["input"]))
+        return "\n".join(strings(self.requests[index]["input"]))
 
     def tool_outputs(self, index: int = -1) -> list[Any]:
         """The tool results in one request, in call order."""
@@ -170,7 +164,7 @@ def run(
         "script": [_as_turn(entry) for entry in script],
         "timeout": timeout,
     }
-    return Result(**_run_isolated(job), codex_home=codex_home)
+    return Result(**isolation.run_isolated(__name__, job), codex_home=codex_home)
 
 
 def _user_config(model: str, extra: str, trusted: Path | None) -> str:
@@ -203,42 +197,6 @@ def _as_turn(entry: Json | list[Json]) -> Json:
     if isinstance(entry, list):
         return turn(*entry)
     return entry if "items" in entry else turn(entry)
-
-
-def _strings(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [text for part in value for text in _strings(part)]
-    return [value] if isinstance(value, str) else []
-
-
-def _namespace() -> str:
-    return os.readlink("/proc/self/ns/net")
-
-
-def _run_isolated(job: Json) -> Json:
-    """Start this file again in a fresh network namespace and hand it the job."""
-    search = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
-    unshare, ip = shutil.which("unshare", path=search), shutil.which("ip", path=search)
-    if not (unshare and ip):
-        raise HostUnavailable("needs unshare and ip")
-    isolate = [unshare, "--net"] if os.geteuid() == 0 else [unshare, "--map-root-user", "--net"]
-    probe = subprocess.run(
-        [*isolate, ip, "link", "set", "lo", "up"], env={}, capture_output=True, text=True
-    )
-    if probe.returncode:
-        raise HostUnavailable(f"no network namespace: {probe.stderr.strip()}")
-    inner = subprocess.run(
-        [*isolate, sys.executable, "-I", os.path.abspath(__file__)],
-        input=json.dumps({**job, "ip": ip, "outer_namespace": _namespace()}),
-        env={},
-        capture_output=True,
-        text=True,
-    )
-    if inner.returncode:
-        raise RuntimeError(f"the harness failed inside the namespace:\n{inner.stderr}")
-    return json.loads(inner.stdout)
 
 
 # Inside the namespace
@@ -298,41 +256,12 @@ class _Handler(BaseHTTPRequestHandler):
         """Stay quiet."""
 
 
-def _serve_and_run(job: Json) -> Json:
-    if _namespace() == job["outer_namespace"]:
-        raise SystemExit("refusing to start the client in the caller's network namespace")
-    subprocess.run([job["ip"], "link", "set", "lo", "up"], check=True)
+def _serve_and_run() -> Json:
+    job = isolation.receive_job()
     mock = _Mock(job["script"])
-    threading.Thread(target=mock.serve_forever, daemon=True).start()
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        client = subprocess.Popen(
-            job["argv"],
-            cwd=job["cwd"],
-            env=job["env"],
-            stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=err,
-            start_new_session=True,
-        )
-        timed_out = False
-        try:
-            client.wait(job["timeout"])
-        except subprocess.TimeoutExpired:
-            timed_out = True
-        finally:
-            if client.poll() is None:
-                os.killpg(client.pid, signal.SIGKILL)
-                client.wait()
-        out.seek(0)
-        err.seek(0)
-        return {
-            "returncode": client.returncode,
-            "timed_out": timed_out,
-            "stdout": out.read().decode(errors="replace"),
-            "stderr": err.read().decode(errors="replace"),
-            "requests": mock.requests,
-        }
+    ended = isolation.run_client(job, mock)
+    return {**ended, "requests": mock.requests}
 
 
 if __name__ == "__main__":
-    json.dump(_serve_and_run(json.load(sys.stdin)), sys.stdout)
+    json.dump(_serve_and_run(), sys.stdout)

@@ -1,0 +1,98 @@
+"""Running a host's client in a fresh network namespace that has only loopback.
+
+A driver calls `run_isolated`, which starts that driver again in there. It then serves its scripted
+model and calls `run_client`. A job has the client's `argv`, `cwd`, `env` and `timeout`.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+PORT = 18080  # Always free: every run has a network namespace of its own.
+
+_ROOT = Path(__file__).resolve().parents[2]
+
+
+class HostUnavailable(RuntimeError):
+    """The client or the namespace cannot be had here."""
+
+
+def find(program):
+    search = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
+    if not (found := shutil.which(program, path=search)):
+        raise HostUnavailable(f"needs {program}")
+    return found
+
+
+def run_isolated(driver, job):
+    """Hand the job to the module `driver` on stdin, and return the JSON that it prints."""
+    unshare, ip = find("unshare"), find("ip")
+    isolate = [unshare, "--net"] if os.geteuid() == 0 else [unshare, "--map-root-user", "--net"]
+    options = {"env": {}, "capture_output": True, "text": True}
+    probe = subprocess.run([*isolate, ip, "link", "set", "lo", "up"], **options)
+    if probe.returncode:
+        raise HostUnavailable(f"no network namespace: {probe.stderr.strip()}")
+    handed = json.dumps({**job, "ip": ip, "outer_namespace": _namespace()})
+    command = [*isolate, sys.executable, "-s", "-m", driver]
+    inner = subprocess.run(command, input=handed, cwd=_ROOT, **options)
+    if inner.returncode:
+        raise RuntimeError(f"the harness failed inside the namespace:\n{inner.stderr}")
+    return json.loads(inner.stdout)
+
+
+def receive_job():
+    """The first step inside: take the job, and bring loopback up."""
+    job = json.load(sys.stdin)
+    if _namespace() == job["outer_namespace"]:
+        raise SystemExit("refusing to start the client in the caller's network namespace")
+    subprocess.run([job["ip"], "link", "set", "lo", "up"], check=True)
+    return job
+
+
+def run_client(job, model):
+    """Run the client to its end while the server `model` answers it."""
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        client = subprocess.Popen(
+            job["argv"],
+            cwd=job["cwd"],
+            env=job["env"],
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err,
+            start_new_session=True,
+        )
+        with suppress(subprocess.TimeoutExpired):
+            client.wait(job["timeout"])
+        timed_out = client.poll() is None
+        if timed_out:
+            os.killpg(client.pid, signal.SIGKILL)
+            client.wait()
+        out.seek(0)
+        err.seek(0)
+        return {
+            "returncode": client.returncode,
+            "timed_out": timed_out,
+            "stdout": out.read().decode(errors="replace"),
+            "stderr": err.read().decode(errors="replace"),
+        }
+
+
+def strings(value):
+    """Every string inside a request, or part of one."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for part in value for text in strings(part)]
+    return [value] if isinstance(value, str) else []
+
+
+def _namespace():
+    return os.readlink("/proc/self/ns/net")
