@@ -19,7 +19,8 @@ from knowledge_graph.runtime.knowledge import notes, rules
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import masking
 
-SCHEMA = """
+SCHEMA = f"""
+-- Masking, version {masking.VERSION}: the store of personal notes has no other sign of it.
 CREATE TABLE notes (
     path TEXT PRIMARY KEY,
     stamp TEXT NOT NULL,

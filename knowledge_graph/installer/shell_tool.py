@@ -64,12 +64,19 @@ def adopt_events(project: Project) -> None:
     os.chmod(folder, 0o700)
     localfiles.replace(os.path.join(folder, ".gitignore"), "*\n")
     current = _masked_lines(events.log_path(project))
-    known = set(current)
+    known = set(map(_identity, current))
     logs = [project.path(path) for path in _EARLIER_LOGS if project.relative(path) == path]
-    earlier = [line for log in logs for line in _masked_lines(log) if line not in known]
+    found = [line for log in logs for line in _masked_lines(log)]
+    earlier = [line for line in found if _identity(line) not in known]
     if lines := earlier + current:
         localfiles.replace(events.log_path(project), "\n".join(lines) + "\n")
     Path(folder, _RECEIPT).unlink(missing_ok=True)
+
+
+def _identity(line: str) -> str:
+    """What tells an event from others. Masking may have changed its error and its spacing."""
+    event = events.parse(line.encode())
+    return jsonio.dumps(event | {"err": ""}) if event else line
 
 
 def _masked_lines(log: str) -> list[str]:

@@ -4,9 +4,11 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 from benchmarks.claude_writer import ClaudeWriter
 from knowledge_graph.runtime import events
+from knowledge_graph.runtime.knowledge import notes
 from tests.installer.support import fire
 
 PASSWORD = "Q7xabcdef"
@@ -77,6 +79,15 @@ def test_what_is_indexed_is_masked_again_when_masking_changes(project, home):
         answer = project.run(command, "zeppelin").output
         assert "Pwd=[masked]" in answer and PASSWORD not in answer
     assert holders(home, project.root) == {"load.py", "db.md", "COMMIT_EDITMSG"}
+
+
+def test_so_is_a_personal_note(project):
+    project.run("note", "add", "The zeppelin", "--personal", stdin="It flies.")
+    [note] = Path(notes.personal_folder()).rglob("*.md")
+    note.write_text(f"{note.read_text()}\nThe zeppelin says {ERROR}\n")
+    earlier = [sys.executable, "-c", UNMASKED_KG, "--project", project.root]
+    assert PASSWORD in subprocess.check_output([*earlier, "query", "zeppelin says"], text=True)
+    assert "Pwd=[masked]" in project.run("query", "zeppelin says").output
 
 
 def test_the_log_keeps_its_length_and_other_tools_lines(project):
