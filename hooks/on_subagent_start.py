@@ -5,7 +5,7 @@ from knowledge_graph.runtime.knowledge import rules
 from knowledge_graph.runtime.project import ROOT_MODULE, lineage, module_of
 from knowledge_graph.runtime.session import brief
 
-from . import local_rules, rule_lists
+from . import host_loads, local_rules, rule_lists
 from .context import Context, rule_key
 
 BUDGET = 500
@@ -20,6 +20,8 @@ def handle(context: Context) -> None:
         parent = agentstate.Seen(project, context.facts.session)
         given = rules.with_ids(project, db, parent.values("rule"))
         context.seen.claim(rule_key(r) for r in given if rule_lists.source(r) in inherited)
+    if context.facts.host.guides_subagents:
+        host_loads.unloaded(context, project, db, [ROOT_MODULE])  # Marks the others as heard.
     local_rules.give(context)
     general = list(filter(context.lacks, rules.prohibitions(project, db, [ROOT_MODULE])))
     ids = {rule.id for rule in general}

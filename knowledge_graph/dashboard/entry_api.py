@@ -13,6 +13,7 @@ from knowledge_graph.freshness import states
 from knowledge_graph.lifecycle import entry_actions
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import Project
+from knowledge_graph.runtime.text import masking
 from knowledge_graph.search import query
 from knowledge_graph.tasks import review as waiting_for_review
 from knowledge_graph.tasks import why
@@ -59,9 +60,10 @@ def listing(project: Project, asked: Asked) -> Report:
 def one(project: Project, asked: Asked) -> Report:
     """As `kg why` gives it, with its score if it is a candidate."""
     try:
-        found = [e for e in why.report(project, asked.name)["entries"] if e["id"] == asked.name]
+        entries = why.report(project, asked.name, masking.mask)["entries"]
     except UserError:
-        found = []
+        entries = []
+    found = [entry for entry in entries if entry["id"] == asked.name]
     if not found:
         raise not_found("entry", asked.name, everything(project))
     waiting = candidates.load(project, asked.name) if found[0]["status"] == "candidate" else None

@@ -82,6 +82,7 @@ class Host:
     optional_guides: tuple[str, ...] = ()  # Only if its settings list them under `guides_key`.
     guides_key = "fileName"
     loads_one_guide = False  # Only the first that a folder has.
+    guides_subagents = False  # Whether every kind of subagent gets them too.
     loading_tools: tuple[str, ...] = ()
     # Each with the key that holds a file back until a matching path is read.
     rule_folders: Mapping[str, str] = {}
@@ -134,6 +135,7 @@ class Codex(Host):
     optional_guides = ("CLAUDE.md",)
     guides_key = "project_doc_fallback_filenames"
     loads_one_guide = True
+    guides_subagents = True
 
 
 class Copilot(Host):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NotRequired, TypedDict, cast
 
@@ -31,6 +31,8 @@ from knowledge_graph.runtime.guard.checks import has_check
 from knowledge_graph.runtime.knowledge import links
 from knowledge_graph.runtime.project import ROOT_MODULE, Project, lineage
 from knowledge_graph.runtime.text import quoting
+
+Showing = Callable[[str], str]
 
 
 class UnknownEntryError(UserError):
@@ -69,8 +71,11 @@ class Report(TypedDict):
     entries: list[Explained]
 
 
-def report(project: Project, name: str) -> Report:
-    """For the entry with the id `name`, or else for those that apply to that path."""
+def report(project: Project, name: str, shown: Showing = quoting.inert) -> Report:
+    """For the entry with the id `name`, or else for those that apply to that path.
+
+    Commits' subjects go through `shown`, which by default makes them safe for a model to read.
+    """
     with codebase.opened(project) as code:
         db = code.db
         stored = rule_index.select(db)
@@ -89,7 +94,7 @@ def report(project: Project, name: str) -> Report:
         else:
             entries = [_deleted(name, steps)]
         used = uses(entries, folded.outcomes(project))
-        return {"entries": [_explained(code, each, steps, used[each.id]) for each in entries]}
+        return {"entries": [_explained(code, e, steps, used[e.id], shown) for e in entries]}
 
 
 def _of_path(
@@ -107,13 +112,13 @@ def _of_path(
 
 
 def _explained(
-    code: codebase.Codebase, entry: Entry, steps: list[Step], use: dict[str, int]
+    code: codebase.Codebase, entry: Entry, steps: list[Step], use: dict[str, int], shown: Showing
 ) -> Explained:
     is_in_use = entry.kind == "rule" and entry.status == "admitted"
     return {
         **entry.as_json(),
         "status": entry.shown_status,
-        "commits": [_commit(code, each) for each in entry.evidence if "://" not in each],
+        "commits": [_commit(code, each, shown) for each in entry.evidence if "://" not in each],
         "freshness": states.of_rule(code, entry).as_json() if is_in_use else None,
         "history": [cast(StepJson, step._asdict()) for step in steps if step.id == entry.id],
         "use": use,
@@ -189,10 +194,10 @@ def _merged(committed: list[Step], local: list[Step]) -> list[Step]:
     return sorted([*committed, *pending], key=lambda step: step.time)
 
 
-def _commit(code: codebase.Codebase, name: str) -> Commit:
+def _commit(code: codebase.Codebase, name: str, shown: Showing) -> Commit:
     """One that a squash or a shallow clone has lost is unverifiable, which is not to say wrong."""
     if not (checks.short_hash(code.project, name) and code.has_commit(name)):
         return {"commit": name, "state": "unverifiable"}
-    shown = git.ask(code.project.root, "log", "-1", "--format=%ct %s", name, "--")
-    seconds, _, subject = quoting.inert(printable(shown)).partition(" ")
+    line = git.ask(code.project.root, "log", "-1", "--format=%ct %s", name, "--")
+    seconds, _, subject = shown(printable(line)).partition(" ")
     return {"commit": name, "state": "verified", "subject": subject, "time": int(seconds or 0)}

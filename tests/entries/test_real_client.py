@@ -35,7 +35,7 @@ def test_a_correction_becomes_a_rule_that_a_teammate_is_told(project, claude, ho
         kg(claude, project, "remember", "--candidate", "--in", "auth", "--", LESSON),
         claude.say("Shall I keep that as a rule?"),
     ]
-    prompts = ["Add a token check", "That's wrong, use compare_digest"]
+    prompts = ["Add a token check", "That's wrong, it leaks the token's length"]
     options = {"allowed_tools": ["Read", "Skill"], "home": home, **OPTIONS}
     corrected = claude.run(project.root, script, prompts=prompts, **options)
     assert_no_errors(corrected)

@@ -34,11 +34,11 @@ def log(project, kind, path, session="s", ago=0, **fields):
 def test_a_candidate_is_in_no_file_and_no_answer_until_admitted(repo):
     rule = remember(repo, RULE, "--candidate")
     assert repo.git("status", "--porcelain") == ""
-    assert repo.json("query", "compare tokens")["hits"] == []
+    assert RULE not in repo.run("query", "compare tokens", "--json").output
     repo.git("config", "user.name", "Second Person")
     assert f"+- {RULE} (stated)" in repo.run("admit", rule).output
     assert 'by="Second Person"' in repo.read("src/auth/CLAUDE.md")
-    assert repo.json("query", "compare tokens")["hits"] and waiting(repo) == []
+    assert RULE in repo.run("query", "compare tokens", "--json").output and waiting(repo) == []
 
 
 def test_admitting_is_all_or_nothing(repo):
