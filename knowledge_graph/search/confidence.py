@@ -10,7 +10,7 @@ from knowledge_graph.runtime.search import terms
 from knowledge_graph.runtime.search.retrieval import CONFIDENT_SIMILARITY, Hit
 from knowledge_graph.search import precedents, reasons
 
-_SURE = 6.1  # points
+_SURE = 6.2  # points
 _FIELD = 4  # so many may all answer: a commit, its comment, its changelog entry
 _PURPOSE_WORDS = 3
 _ONE_DECISION = 1000  # characters of diff

@@ -20,6 +20,7 @@ _NO_REASON = 0.8
 _DESCRIBES, _EXPLAINS = 0.7, 0.85  # a paragraph or comment, beside a change to the code
 _NOT_SHIPPED = 0.7
 _TESTED = 1.1
+_NEWER = 1.44  # the last commit over the first, whose code is likelier to be gone
 _TIDYING = 0.85
 _IN_TESTS = 0.7
 _CHORE = 0.8
@@ -118,7 +119,9 @@ def _as_reason(hit: Hit) -> float:
     """Most text says what code does. Why is likeliest told by the change that made it do so."""
     if hit.kind != "commit":
         return _EXPLAINS if CAUSE.search(hit.text) else _DESCRIBES
-    worth = 1 if gives_reason(hit) else _NO_REASON
+    worth: float = _NEWER ** hit.data["lateness"]
+    if not gives_reason(hit):
+        worth *= _NO_REASON
     if _TIDIES.search(hit.title):
         worth *= _TIDYING
     if not hit.data.get("shipped"):

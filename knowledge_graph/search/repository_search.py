@@ -31,6 +31,7 @@ KINDS = (patch_source.KIND, *repository_text.KINDS, memory_source.KIND)
 
 _COMPARED = 32
 _MAX_COMPARED = 1500
+_LONG_HISTORY = 500  # commits
 _TELLING_TITLE = 4  # words; different commits share a shorter one
 
 
@@ -87,6 +88,7 @@ class Repository:
             if hit.key in messages:
                 hit.title, body = patch_source.wording(messages[hit.key])
                 hit.text = f"{hit.title}\n{body}"
+                hit.data["lateness"] = self._lateness(hit.key)
                 kept.append(hit)
             elif hit.kind != patch_source.KIND:
                 hit.path = hit.key.rpartition(":")[0]
@@ -106,6 +108,15 @@ class Repository:
         for commit in gitlog.read(self.project.root, list(commits)):
             paths = [change.path for change in commit.changes if not excluded(change.path)]
             commits[commit.hash].data["changed"] = paths
+
+    def _lateness(self, commit: str) -> float:
+        """From -0.5 for the first commit to 0.5 for the last. In a short history, none is old."""
+        number, first, last = self.db.execute(
+            "SELECT number, (SELECT min(number) FROM ancestors),"
+            " (SELECT max(number) FROM ancestors) FROM ancestors WHERE hash = ?",
+            (commit,),
+        ).fetchone()
+        return float((number - (first + last) / 2) / max(last - first, _LONG_HISTORY))
 
     def _is_entry(self, path: str) -> bool:
         query = "SELECT 1 FROM nodes WHERE path = ?1 UNION ALL SELECT 1 FROM notes WHERE path = ?1"

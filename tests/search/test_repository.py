@@ -8,7 +8,7 @@ import pytest
 from knowledge_graph.core import locks
 from knowledge_graph.mining import history, patches
 from knowledge_graph.runtime.upkeep import background
-from knowledge_graph.search import backlog
+from knowledge_graph.search import backlog, repository_search
 from knowledge_graph.sessions import ownership
 from tests.guard.support import BUGGY, PATH, SAFE, UNSAFE, findings
 
@@ -337,3 +337,13 @@ def test_a_reason_for_something_else_nearby_is_no_answer(project, reason, questi
 def test_a_remark_on_a_constant_explains_its_value_without_naming_it(project):
     project.write("list.py", "# No more, because a phone cannot show them.\nPAGE_SIZE = 40\n")
     assert project.json("query", "Why is PAGE_SIZE 40?")["covered"]
+
+
+def test_of_two_equal_reasons_the_later_comes_first(project, monkeypatch):
+    monkeypatch.setattr(repository_search, "_LONG_HISTORY", 1)
+    message = "{} the quota\n\nThe spooler fills the disk, because nothing else limits it."
+    earlier = project.commit(message.format("Cap"), {"aa.py": "quota = 10\n"})
+    later = project.commit(message.format("Set"), {"bb.py": "quota = 20\n"})
+    found = hits(project, "Why does the spooler have a quota?", "--explain")
+    assert [hit["commit"][:7] for hit in found] == [later, earlier]
+    assert found[0]["explain"]["times"]["reason"] > found[1]["explain"]["times"]["reason"]
