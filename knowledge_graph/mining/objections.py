@@ -32,7 +32,7 @@ _UNSETTLED = re.compile(
     r"|reverts? (?:a )?(?:part|most|some) of|figure out|dig (?:deeper|into)|in the meantime"
     r"|(?:again|back) (?:after|once|when|later)|re-?evaluat|revisit|more time|n't (?:\w+ )?yet"
     r"|(?:will|'ll|going to) (?:be )?(?:try|fix|un-?revert|rework|follow)|wait until"
-    r"|make (?:this|it) work"
+    r"|make (?:this|it) work|(?:version|major) bump"
     r"|(?:patch|non-breaking|point|stable) release|release (?:branch|line|candidate)"
     r"|(?:go|land) in(?:to)? v?\d|(?:needs?|has) to be (?:tested|discussed|reworked|redone))"
 )
@@ -45,8 +45,10 @@ _NO_OBJECTION = re.compile(
     # It tells what the change was for, or guesses.
     r"|(?:meant|intended|supposed|introduced|tried|attempted|aimed) to|originally"
     r"|not (?:sure|clear)|unclear|i (?:think|guess|thought|suspect)|(?:my|a) mistake|commit message"
+    r"|a breaking change|seems? related"
     # The project's own checks would say so again.
-    r"|tests?|testing|testsuite|ci|flak\w+|compile[sd]?|borrow checker|lint\w*|warnings?|rebase)\b"
+    r"|tests?|testing|testsuite|ci|(?:gh|github) actions?|flak\w+"
+    r"|compile[sd]?|borrow checker|lint\w*|warnings?|rebase)\b"
     # It asks, or leads up to a link or a log.
     r"|\?$|\b(?:with|in|at|see|by|to|of|like|via|e\.g\.):?$"
 )
@@ -55,7 +57,7 @@ _SHOP_TALK = re.compile(
     r"(?i)\b(?:i|we|us|our|let's|commits?|patch|pr|merged?|revert\w*|releas\w+|upstream|above"
     r"|now|already|instead|any ?more|yet|will|would|should|ought|need\w*|wants?|sense|acceptable"
     r"|no (?:\w+ )?reason|allows? to|fix\w*|workaround|restor\w+|better|improv\w+|simpl\w+"
-    r"|clean-?up|thanks|no more|works again)\b|^(?:use|updates?)\b|:$"
+    r"|clean-?up|thanks|seems?|no more|works again)\b|^(?:use|updates?)\b|:$"
 )
 # These say that something was wrong, and not what.
 _VAGUE = re.compile(
@@ -65,7 +67,7 @@ _VAGUE = re.compile(
     r"|because|since|this|that|these|there|they|which|have|been|were|does|just|also|when|with|from"
     r"|more|much|very|lots|found|after|main|master|result|lead|behavio|certain|discuss|describ"
     r"|look|good|idea|ended|being|again|trouble|area|really|random|weird|strange|expect|proper"
-    r"|correct)(?:[a-z]{0,3}|ally|ately|ions)"
+    r"|correct|same|previous|attempt|before)(?:[a-z]{0,3}|ally|ately|ions|ures)"
 )
 _BRIEF = 2  # In a longer message, a sentence with no word of fault is as likely background.
 

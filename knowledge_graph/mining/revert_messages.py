@@ -22,8 +22,9 @@ _WRAPPER = re.compile(r"(?i)(?:[\w/(), -]{1,40}: ?)?(revert|re-?apply|re-?land)\
 # What follows is the text of the change that was taken back, or a pull request's form.
 _END = re.compile(r"(?im)^(?:Original (?:change's description|commit message|PR)|Conflicts:|<!--)")
 _NOT_PROSE = re.compile(
-    r"\s*(?:[#*<>|`]|- \[|\(cherry picked|Merge |[\w]+(?:-\w+)+: |\w+[:=] ?\S*$)|\s{4}|\t|\W*$"
+    r"\s*(?:[#*<>|]|- \[|\(cherry picked|Merge |[\w]+(?:-\w+)+: |\w+[:=] ?\S*$)|\s{4}|\t|\W*$"
 )
+_FENCED = re.compile(r"(?s)```.*?(?:```|$)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
 _LINKS = re.compile(
     r"https?://\S+|[\w./-]{0,80}#\d+|\b[A-Z]{2,10}-\d+\b|\b[0-9a-f]{7,40}\b|@\w+|<[A-Z ]+>"
@@ -169,7 +170,7 @@ def prose(body: str) -> list[str]:
 def sentences(body: str) -> list[str]:
     """What a person wrote in a commit's body: no trailers, quotations, rules or forms."""
     paragraphs = [""]
-    for line in _END.split(body[:5000])[0].splitlines():
+    for line in _FENCED.sub("\n", _END.split(body[:5000])[0]).splitlines():
         if _NOT_PROSE.match(line):
             paragraphs.append("")
         elif _is_line_of_its_own(line):

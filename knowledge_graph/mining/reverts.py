@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from knowledge_graph.core.files import printable
 from knowledge_graph.mining import comebacks, history, objections, revert_messages, subjects
+from knowledge_graph.mining.import_syntax import language_of
 from knowledge_graph.mining.revert_messages import Message
 from knowledge_graph.runtime import filekinds, git
 from knowledge_graph.runtime.project import Project
@@ -29,7 +30,7 @@ class Revert:
     time: int
     title: str  # of the change that was taken back
     reason: str  # the words that say what was wrong with it, if there are any
-    path: str  # the file that it changed most, by today's name
+    path: str  # the source file that it changed most, by today's name
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,10 @@ def _main_file(project: Project, db: sqlite3.Connection, change: Message, revert
     later = _messages(project, f"{revert.hash}..HEAD")
     if _comeback(project, change, revert, later) or _is_retold(db, change, revert, left):
         return ""
-    return "" if comebacks.may_be_back(project, revert.hash, undone, left) else left[0]
+    if comebacks.may_be_back(project, revert.hash, undone, left):
+        return ""
+    # A manual page or a schema may have changed more than the code.
+    return next(filter(language_of, left), left[0])
 
 
 def _is_retold(db: sqlite3.Connection, change: Message, revert: Message, paths: list[str]) -> bool:

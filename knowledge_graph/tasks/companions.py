@@ -127,10 +127,10 @@ def _is_news(pair: Pair, level: Level) -> bool:
         return True
     if _is_derived(pair.partner):
         return False
-    # The manual follows the code, and not the code the manual.
-    if pair.path.endswith(_PROSE) and not pair.partner.endswith(_PROSE):
-        return False
     names = [path.rpartition("/")[2] for path in (pair.path, pair.partner)]
+    # The manual follows the code. Only a copy or a translation follows one of its pages.
+    if pair.path.endswith(_PROSE) and names[0] != names[1]:
+        return False
     titles = [name.lstrip(".").partition(".")[0].lower() for name in names]
     if any(map(filekinds.is_manifest, names)) or not _PAPERWORK.isdisjoint(titles):
         return False

@@ -11,6 +11,7 @@ from knowledge_graph.runtime.project import Project, module_of
 
 _READ_CHARS = 200_000
 _HEADER_CHARS = 600
+_SHARED_NAMES = 4
 _UNTYPED_LINE = 2000  # Nobody types a longer one: it is minified or encoded.
 _GENERATED = re.compile(r"(?i)do not edit|@generated|auto-?generated|generated (?:by|from)")
 _NAME = re.compile(r"[^\W\d]\w{3,}")
@@ -56,7 +57,7 @@ class Ties:
         first, second = self._source(path), self._source(other)
         if _are_namesakes(first, second) or _names(first, second) or _names(second, first):
             return True
-        return _uses(first, second) or _uses(second, first)
+        return _uses(first, second) or _uses(second, first) or _are_parallel(first, second)
 
     def is_generated(self, path: str) -> bool:
         """By what it says at its top, by its look, or by the project's `.gitattributes`."""
@@ -92,6 +93,14 @@ def _are_namesakes(first: Source, second: Source) -> bool:
     ours, theirs = module_of(first.path), module_of(second.path)
     are_near = ours in (theirs, module_of(theirs)) or theirs == module_of(ours)
     return are_near or first.language == second.language
+
+
+def _are_parallel(first: Source, second: Source) -> bool:
+    """Neighbours that implement one interface: a search for the method in hand finds both."""
+    if module_of(first.path) != module_of(second.path) or first.language != second.language:
+        return False
+    ours, theirs = (set(map(outline.last_name, each.defined)) for each in (first, second))
+    return len(ours & theirs) >= _SHARED_NAMES
 
 
 def _names(source: Source, other: Source) -> bool:

@@ -3,6 +3,9 @@ import pytest
 from tests.tasks.support import texts, together
 
 PAIR = ("src/auth/token.py", "src/api/views.py")
+BACKEND = "class {}:\n" + "".join(
+    f"    def {name}(self):\n        pass\n" for name in ("start", "draw", "resize", "stop")
+)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +18,7 @@ PAIR = ("src/auth/token.py", "src/api/views.py")
         {"c/flag.pyx": "cdef class Flag(Dumper):\n", "core/base.pyx": "cdef class Dumper:\n"},
         {"src/pool.c": "", "include/pool.h": ""},
         {"lib/protos/op_store.proto": "", "lib/op_store.rs": ""},
+        {"backend/tty.py": BACKEND.format("Tty"), "backend/x11.py": BACKEND.format("X11")},
         {"web/Cart.tsx": "", "web/Cart.css": ""},
         {"tools/ship.sh": "", "ci/jobs.yml": "run: tools/ship.sh\n"},
     ],
@@ -33,6 +37,7 @@ def test_no_rule_says_what_one_search_shows(project, files):
         ("po/de.po", "po/fr.po"),
         ("test-data/unit/flow.txt", "checker/undefined.py"),
         ("cases/flow.test", "checker/undefined.py"),
+        ("man/list.adoc", "man/build.adoc"),
         ("core/build.gradle.kts", "tls/build.gradle.kts"),
         tuple(f"part{number}/Makefile" for number in range(5)),
         ("shoptest/cases/a.case", "shop/options.go"),

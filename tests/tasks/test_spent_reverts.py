@@ -4,7 +4,7 @@ import pytest
 
 from knowledge_graph.mining import objections
 from knowledge_graph.mining.revert_messages import Message
-from tests.tasks.support import CACHED, PLAIN, REASON, STORE, reverted, texts
+from tests.tasks.support import CACHED, PLAIN, REASON, STORE, revert_last, reverted, texts
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,8 @@ def stated(body):
         "It breaks the login, so it has to go in v3.",
         "This partially reverts the cache, which leaked handles.",
         "We depend on a fresh session, until someone mends the gateway.",
+        "This is a breaking change for the plugins.",
+        "It caused the same failures as before.\n```\nError: lookup failed\n```",
         "It broke the nightly tests.",
         "This does not compile on the old toolchain.",
         "It broke the build.",
@@ -56,6 +58,7 @@ def test_a_reason_that_would_stop_nobody_is_no_objection(body):
         "Prices stayed the same for an hour after an edit.",
         "Plugins rely on a fresh session for each call.",
         "The entry outlives its connection. This leads to a use after free.",
+        "`lookup()` leaks a socket on each miss.",
         "It breaks the logout. The gateway never learns of it.",
     ],
 )
@@ -80,6 +83,15 @@ def test_a_fix_that_was_then_made_another_way_is_no_rule(project):
     reverted(project, "Fix session lookup failing behind proxies that drop cookies")
     project.commit("Fix session lookup behind proxies that rewrite headers", {STORE: PLAIN * 2})
     assert texts(project) == set()
+
+
+def test_the_rule_names_the_code_and_not_its_manual_page(project):
+    project.commit("Start", {STORE: PLAIN, "shop.1": ""})
+    page = "".join(f"Sessions are cached, part {number}\n" for number in range(9))
+    project.commit("Cache the sessions", {STORE: CACHED, "shop.1": page})
+    revert_last(project, REASON)
+    (text,) = texts(project)
+    assert "`store.py`" in text
 
 
 def test_a_revert_in_an_example_or_a_manual_is_no_rule(project):
