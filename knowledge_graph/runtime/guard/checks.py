@@ -158,10 +158,15 @@ def read(project: Project, path: str) -> list[Check]:
     """The checks that a file holds now."""
     full = os.path.realpath(os.path.join(project.root, path))
     is_ours = below(project.root, full) or below(project.data, full)
-    text = localfiles.read_text(full) if is_ours and os.path.isfile(full) else ""
-    if not (" id=" in text and any(f"{key}=" in text for key in KEYS)):
+    if not (is_ours and os.path.isfile(full) and _may_hold_checks(localfiles.read(full))):
         return []
     from knowledge_graph.runtime.guard import node_checks
 
-    held = [Check(*row) for row in node_checks.parse(text, path)]
+    held = [Check(*row) for row in node_checks.parse(localfiles.read_text(full), path)]
     return [check for check in held if has_check(check.meta)]
+
+
+def _may_hold_checks(data: bytes) -> bool:
+    """Most files hold none, and need no decoding. Without its zeros, UTF-16 shows the keys too."""
+    data = data.replace(b"\0", b"")
+    return b" id=" in data and any(f"{key}=".encode() in data for key in KEYS)

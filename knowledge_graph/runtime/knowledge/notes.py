@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 
 from knowledge_graph.runtime import jsonio, lookup, userdata
-from knowledge_graph.runtime.knowledge import rules
-from knowledge_graph.runtime.text.sections import entry_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +60,8 @@ def inputs(project: Project) -> str:
 
 def identity() -> list[str]:
     """What the user's personal notes say of them, newest first."""
+    from knowledge_graph.runtime.text.sections import entry_line
+
     db = open_personal()
     rows = db.execute(_OF_SECTION, ("identity", 0)) if db else ()
     return [
@@ -79,6 +79,9 @@ def digests(stores: list[Connection], path: str) -> dict[str, str]:
 
 def of_section(project: Project, section: str, since: float = 0) -> list[tuple[str, list[str]]]:
     """The project's notes for a section of the brief, newest first: a cited line, and its paths."""
+    from knowledge_graph.runtime.knowledge import rules
+    from knowledge_graph.runtime.text.sections import entry_line
+
     db = lookup.open_index(project)
     if not db or not lookup.has_part(db, PART_NAME):
         return []

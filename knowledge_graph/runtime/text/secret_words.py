@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 _SHORTEST = 16
 _JUDGED = 200  # characters of a word
 _REACH = 64  # characters from a word to the mention of a secret
-_IN_WORDS = bytes(
-    ord("w" if chr(code).isalnum() or chr(code) in "_+/-.~%" else " ") for code in range(256)
-)
+_JOINERS_AS_LETTERS = bytes.maketrans(b"_+/-.~%", b"a" * 7)
 
 # What vendors start their keys with. These are refused, where any other word is a guess.
 _PREFIXES = (
@@ -75,10 +73,11 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _long_words(text: str) -> Iterator[tuple[int, int]]:
-    marks = text.encode("ascii", "replace").translate(_IN_WORDS) + b" "
+    joined = text.encode("ascii", "replace").translate(_JOINERS_AS_LETTERS).decode()
+    marks = secret_values.shape(joined).lower().replace("0", "a") + " "
     end = 0
-    while (start := marks.find(b"w" * _SHORTEST, end)) >= 0:
-        end = marks.find(b" ", start)
+    while (start := marks.find("a" * _SHORTEST, end)) >= 0:
+        end = marks.find(" ", start)
         yield start, start + len(text[start:end].rstrip("."))
 
 
