@@ -29,7 +29,7 @@ _FAULT = re.compile(
 _UNSETTLED = re.compile(
     r"(?i)\b(?:(?:next|following|upcoming|previous|parent|follow-?up|separate|later|future)"
     r" (?:commit|patch|pr|cl)\b|part(?:ial)?ly revert|partial revert"
-    r"|reverts? (?:a )?(?:part|most|some) of|figure out|dig (?:deeper|into)|in the meantime"
+    r"|reverts? (?:a )?(?:part|most|some) of|figured? out|dig (?:deeper|into)|in the meantime"
     r"|(?:again|back) (?:after|once|when|later)|re-?evaluat|revisit|more time|n't (?:\w+ )?yet"
     r"|(?:will|'ll|going to) (?:be )?(?:try|fix|un-?revert|rework|follow)|wait until"
     r"|make (?:this|it) work|(?:version|major) bump"

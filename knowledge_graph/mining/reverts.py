@@ -171,21 +171,20 @@ def _is_about_behaviour(change: Message, revert: Message) -> bool:
 
 
 def _main_file(project: Project, db: sqlite3.Connection, change: Message, revert: Message) -> str:
-    """Empty if the revert touched no code that is left, or if the change may be in the project."""
+    """Empty if that file is gone, or if the change may be in the project."""
     undone = comebacks.between(project, f"{revert.hash}^", revert.hash)
     paths = [history.current_name(db, path) for path in undone.paths]
     left = [path for path in paths if os.path.isfile(project.path(path))]
-    if not any(map(filekinds.is_shipped, left)):
+    # A manual page or a schema may have changed more than the code.
+    main = next(filter(language_of, paths), paths[0]) if paths else ""
+    if main not in left or not any(map(filekinds.is_shipped, left)):
         return ""
     if change.hash and comebacks.is_partial(project, change.hash, undone):
         return ""
     later = _messages(project, f"{revert.hash}..HEAD")
     if _comeback(project, change, revert, later) or _is_retold(db, change, revert, left):
         return ""
-    if comebacks.may_be_back(project, revert.hash, undone, left):
-        return ""
-    # A manual page or a schema may have changed more than the code.
-    return next(filter(language_of, left), left[0])
+    return "" if comebacks.may_be_back(project, revert.hash, undone, left) else main
 
 
 def _is_retold(db: sqlite3.Connection, change: Message, revert: Message, paths: list[str]) -> bool:

@@ -24,6 +24,7 @@ _HUB = 5  # A partner that changes this many times more often goes with everythi
 _CHECKABLE = 12
 _FOCUSED_FILES = 8  # In wider commits, files meet because a whole layer is reworked.
 _BYSTANDERS = 2  # With no more files beside them, a commit is about the two.
+_MOSTLY = 2 / 3
 _COPIES = 4
 _DAY = 86_400
 _HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
@@ -182,8 +183,8 @@ def _doubt_of_company(db: sqlite3.Connection, pair: Pair, commits: list[tuple[st
     if _are_listings(pair) and beside_code >= STRONG_SHARE * len(commits):
         return "both change when some code does, so a tool may write them"
     times = [time for name, time in commits if len(others[name]) <= _BYSTANDERS]
-    if len(times) < cochange.MIN_TOGETHER:
-        return "seldom together without many other files, so a third thing may move both"
+    if len(times) < max(cochange.MIN_TOGETHER, _MOSTLY * len(commits)):
+        return "often together with many other files, so a third thing may move both"
     return _doubt_of_dates(db, times)
 
 

@@ -56,6 +56,13 @@ def test_files_of_one_kind_that_are_only_reworked_together_give_no_rule(project)
     assert texts(project) == set()
 
 
+def test_a_few_narrow_commits_among_wide_ones_give_no_rule(project):
+    for number in range(4):
+        project.change(*PAIR)
+        project.change(*PAIR, *(f"part{number}{letter}/a.py" for letter in "abc"))
+    assert texts(project) == set()
+
+
 def test_tests_and_prose_beside_a_pair_take_nothing_from_it(project):
     for number in range(5):
         project.change(*PAIR, f"tests/test_{number}.py", f"docs/{number}.md", f"docs/{number}.rst")

@@ -94,6 +94,15 @@ def test_the_rule_names_the_code_and_not_its_manual_page(project):
     assert "`store.py`" in text
 
 
+def test_no_rule_outlives_the_code_that_it_is_about(project):
+    project.commit("Start", {STORE: PLAIN, "build.cfg": ""})
+    project.commit("Cache the sessions", {STORE: CACHED, "build.cfg": "link = the_cache\n"})
+    revert_last(project, REASON)
+    project.git("rm", "-q", STORE)
+    project.commit("Drop the store")
+    assert texts(project) == set()
+
+
 def test_a_revert_in_an_example_or_a_manual_is_no_rule(project):
     reverted(project, path="benchmarks/run.py")
     assert texts(project) == set()
