@@ -39,6 +39,7 @@ _TELLS_THE_DEED = re.compile(
     r"(?i)(?:(?:this|we|i|let's|so) (?:\w+ ){0,2})?(?:partial\w* )?"
     r"(?:revert|roll(?:s|ing)? back|undo|restor|remov|back(?:s|ing)? out|go(?:es|ing)? back)"
 )
+_SCOPE = re.compile(r"(?:for|in|on|from|and) ")  # It says where, and not why.
 _BECAUSE = re.compile(r"(?i)\b(?:because|since|as(?= it| this| they)|due to|which)\b")
 _HARM = re.compile(
     r"(?i)\b(?:because|caus|br(?:eak|oke)|regress|fail|crash|leak|hang|deadlock|slow|wrong"
@@ -134,7 +135,9 @@ def reason(message: Message) -> str:
 def reasons(message: Message) -> list[str]:
     """Each sentence that may say why. A reference or the bare deed does not."""
     after_title = _QUOTED.split(_REFERENCES.sub("", message.subject))[2:]
-    said = [*(part.strip(" :,-–—()") for part in after_title), *sentences(message.body)]
+    tails = (part.strip(" :,-–—()") for part in after_title)
+    said = [each for each in tails if _HARM.search(each) or not _SCOPE.match(each)]
+    said += sentences(message.body)
     known = set(_words(title(message.subject)))
     found = []
     for sentence in said:

@@ -17,6 +17,7 @@ _YEAR = 365 * 86_400
 _LATEST = 40
 _CLOCK_SKEW = 7 * 86_400
 _MERGES = ("Merge pull request ", "Merge branch ", "Merge remote-tracking ")
+_UPGRADE = re.compile(r"(?i)up(?:date|grade)\b")
 _BOILERPLATE = re.compile(
     r"^(?:This reverts commit|Reverts \S+#|Merge |[\w-]+-by:"
     r"|(?:Fixes|Closes|Refs):? \S+$|[#*<>|`])",
@@ -179,6 +180,8 @@ def _main_file(project: Project, db: sqlite3.Connection, change: Message, revert
     main = next(filter(language_of, paths), paths[0]) if paths else ""
     if main not in left or not any(map(filekinds.is_shipped, left)):
         return ""
+    if not language_of(main) and _UPGRADE.match(revert_messages.title(change.subject)):
+        return ""  # The next version may well be sound.
     if change.hash and comebacks.is_partial(project, change.hash, undone):
         return ""
     later = _messages(project, f"{revert.hash}..HEAD")

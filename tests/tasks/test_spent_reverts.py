@@ -103,6 +103,16 @@ def test_no_rule_outlives_the_code_that_it_is_about(project):
     assert texts(project) == set()
 
 
+def test_an_upgrade_that_was_taken_back_is_no_rule(project):
+    reverted(project, "packaging: update the firmware", path="versions.yaml")
+    assert texts(project) == set()
+
+
+def test_where_a_change_is_reverted_is_no_part_of_the_reason():
+    message = Message("", 'Revert "Cache the sessions" for the admin pages', "It leaks sockets.")
+    assert objections.stated(message) == "It leaks sockets."
+
+
 def test_a_revert_in_an_example_or_a_manual_is_no_rule(project):
     reverted(project, path="benchmarks/run.py")
     assert texts(project) == set()
