@@ -109,7 +109,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         for programs, lead in table:
             for program in programs:
                 if program in text:
-                    pattern = rf"\b{program.strip()}{joint}{lead}{WORD}"
+                    name = program.strip()
+                    # A pattern that starts with plain text is searched for many times faster.
+                    pattern = rf"{name}(?<=\b{name}){joint}{lead}{WORD}"
                     yield from secret_patterns.matches(text, "password", pattern)
     if " -u " in lowered and " -p " in lowered:
         yield from secret_patterns.matches(text, GUESS, _USER_AND_PASSWORD)
