@@ -169,7 +169,9 @@ def _is_worth_naming(companion: predict.Prediction, paths: list[str]) -> bool:
     namesakes = [path for path in paths if filekinds.stem(path) == filekinds.stem(other)]
     is_own_test = any(filekinds.is_test(path) != filekinds.is_test(other) for path in namesakes)
     is_packaging = filekinds.is_manifest(other) or filekinds.is_lock_file(other)
-    return companion["confidence"] >= _SURE and not (is_own_test or is_packaging)
+    # A lock file follows a change, and causes none.
+    is_follower = all(map(filekinds.is_lock_file, paths))
+    return companion["confidence"] >= _SURE and not (is_own_test or is_packaging or is_follower)
 
 
 def _is_named(path: str, module: str, told: str) -> bool:

@@ -19,8 +19,8 @@ def notify(context: Context) -> None:
     # A test or a lock file follows the code, and can well change without it.
     cues = [path for path in changed if not (filekinds.is_test(path) or filekinds.is_noise(path))]
     for each in finding.unaccepted(project, forgotten.find(project, db, cues)):
-        # Everyone knows that code has tests.
-        if each.path in changed or filekinds.is_test(each.path):
+        # Everyone knows that code has tests, and what manifests are for.
+        if each.path in changed or filekinds.is_test(each.path) or filekinds.is_manifest(each.path):
             continue
         if _is_untouched(project.root, each.path, writes[0]["t"]) and _is_news(context, each.id):
             context.notices.append(f"{sections.MARKER} {each.path} {each.message}")

@@ -55,7 +55,7 @@ def _hear(context: Context) -> list[tuple[str, str]]:
     if facts.agent or not (own := signals.typed(facts.prompt)):
         return []
     found = instructions.find(own)
-    if found and instructions.is_swap(own) and not context.tally.since():
+    if found and instructions.may_be_task(own) and not context.tally.since():
         found = [(instructions.ORDER, sentence) for _, sentence in found]
     typed_words.record(context.project, facts.session, own, instructions.is_noticed(found))
     return found

@@ -50,7 +50,7 @@ _NO_OBJECTION = re.compile(
     r"|tests?|testing|testsuite|ci|(?:gh|github) actions?|flak\w+"
     r"|compile[sd]?|borrow checker|lint\w*|warnings?|rebase)\b"
     # It asks, or leads up to a link or a log.
-    r"|\?$|\b(?:with|in|at|see|by|to|of|like|via|e\.g\.):?$"
+    r"|\blike (?:this|so)\b|\?$|\b(?:with|in|at|see|by|to|of|like|via|e\.g\.):?$"
 )
 # A sentence with no word of fault may still report one, unless it is talk about the work.
 _SHOP_TALK = re.compile(

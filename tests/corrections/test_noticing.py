@@ -197,6 +197,13 @@ def test_a_repeat_may_be_in_other_words_but_not_the_opposite(said, rule, is_repe
     assert bool(stances.repetition(stances.of(said), stances.of(rule))) == is_repeat
 
 
+def test_an_opening_order_to_stop_is_the_task_unless_it_is_about_the_agent(project):
+    assert prompt(project, "Stop retrying failed uploads") == ""
+    assert "lasting instruction" in prompt(project, "Stop using npm")
+    read(project, "web/app/main.js")
+    assert "lasting instruction" in prompt(project, "Stop retrying failed uploads")
+
+
 def test_a_swap_is_the_task_when_it_opens_a_session_and_a_correction_later(project):
     swap = "Use a block instead of a string"
     assert prompt(project, swap) == ""

@@ -117,6 +117,15 @@ def test_the_user_alone_hears_of_a_forgotten_file_and_only_once(project, habit):
     assert reply(project, "Stop") == {}
 
 
+def test_a_manifest_is_not_called_forgotten_at_the_end_of_a_turn(project):
+    for number in range(25):
+        project.change("api/schema.py", "package.json")
+        project.change(f"other{number % 5}/notes.py")
+    project.run("refresh")
+    edit(project, "api/schema.py")
+    assert reply(project, "Stop") == {}
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_companion_that_the_user_changed_is_not_forgotten(project, habit, committed):
     edit(project, "api/schema.py")

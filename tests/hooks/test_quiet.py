@@ -94,3 +94,4 @@ def test_manifests_and_lock_files_are_not_named(project):
     project.run("refresh")
     said = read(project, "shop/cart.js")
     assert "web/basket.js" in said and "package.json" not in said and "bun.lock" not in said
+    assert read(project, "bun.lock", session_id="another") == ""

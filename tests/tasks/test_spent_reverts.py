@@ -43,6 +43,7 @@ def stated(body):
         "This does not compile on the old toolchain.",
         "It broke the build.",
         "The importer fails with\n\n\tKeyError: cannot find the session",
+        "It breaks an app that is mounted like this\n```\nmap '/shop'\n```",
         "Ended up being a bad idea.",
         "Perhaps it causes the crash at logout?",
     ],

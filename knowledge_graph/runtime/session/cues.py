@@ -98,3 +98,10 @@ PASSING = _phrases("""
 """)
 POINTING = _phrases("it, that, this, them, those, one")
 REQUESTS = _phrases("can you, could you, would you, will you, can we, could we, 帮我, 能不能")
+
+# With one of these, an order to stop is meant for the agent and not for the program.
+OF_THE_AGENT = _phrases("""
+    you, your, me, my, stop using, stop adding, stop running, stop asking, stop making, stop doing,
+    stop creating, stop writing, stop trying, stop putting, stop committing, stop pushing,
+    stop changing, stop editing, stop saying, stop being, stop guessing, stop assuming
+""")

@@ -38,13 +38,17 @@ def find(prompt: str, is_reply: bool = True) -> list[tuple[str, str]]:
     return found
 
 
-def is_swap(prompt: str) -> bool:
-    """Whether all it says is "use X instead of Y". As a session's first words, that is its task."""
+def may_be_task(prompt: str) -> bool:
+    """Whether all it says is "use X instead of Y", or to stop what is no habit of agents.
+
+    As a session's first words, that is about the program: "Stop retrying failed uploads".
+    """
     first, *others = sentences(prompt) or [""]
     words = _spaced(signals.unquoted(without_opening(first)))
     marks = (*cues.LASTING, *cues.LATER, *cues.ABSOLUTE, *cues.ORDERS, *cues.REPEATING)
     is_use = words.startswith(_USE) and _has(words, cues.ALTERNATIVES)
-    return is_use and not (others or _has(words, marks))
+    is_stop = words.startswith(" stop ") and not _has(words, cues.OF_THE_AGENT)
+    return (is_use or is_stop) and not (others or _has(words, marks))
 
 
 def is_noticed(found: list[tuple[str, str]]) -> bool:
