@@ -1,7 +1,8 @@
 """Which folders a node belongs in, judged by their names."""
 
 from knowledge_graph.runtime import filekinds
-from knowledge_graph.runtime.project import ROOT_MODULE
+from knowledge_graph.runtime.knowledge import node_files
+from knowledge_graph.runtime.project import ROOT_MODULE, module_of
 
 # What these hold is served or copied as it is, and is seldom code.
 _CONTENT = frozenset(
@@ -15,6 +16,7 @@ _READ_WHOLE = frozenset(
 )
 _READ_WHOLE_ENDINGS = ("resources", ".d", ".xcassets", ".docc", ".bundle", ".lproj", ".playground")
 _SAMPLES = frozenset({"playground", "examples", "samples", "demo", "demos", "benches"})
+_MANUALS = frozenset({"doc", "docs", "documentation", "website", "content", "pages", "wiki"})
 
 
 def is_shipped(module: str) -> bool:
@@ -26,6 +28,13 @@ def is_shipped(module: str) -> bool:
 
 def deserves_node(module: str) -> bool:
     return _SAMPLES.isdisjoint(_folders(module)) and not _holds_no_code(module)
+
+
+def is_page(path: str) -> bool:
+    """Whether a file that has a guide's name in another letter case is a page of a manual."""
+    if path.rpartition("/")[2] in node_files.NAMES or node_files.rule_folder(path):
+        return False
+    return not _MANUALS.isdisjoint(_folders(module_of(path)))
 
 
 def _holds_no_code(module: str) -> bool:

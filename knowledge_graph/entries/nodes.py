@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowledge_graph.core import files, tree
+from knowledge_graph.core import files, folder_kinds, tree
 from knowledge_graph.core.errors import UserError
 from knowledge_graph.entries import markup, scopes
+from knowledge_graph.runtime import localfiles
 from knowledge_graph.runtime.knowledge import node_files
 from knowledge_graph.runtime.knowledge.rules import (
     GUIDE_BEGIN,
@@ -37,7 +38,13 @@ class Node:
 def paths(project: Project) -> list[str]:
     """Every node: the guides of folders, and the rule files of each host."""
     found = {*tree.named(project, NODE_NAMES, node_files.RULE_FOLDERS), *_lying_apart(project)}
-    return sorted(path for path in found if path.lower().endswith(_ENDINGS) and path != INDEX_PATH)
+    named = (path for path in found if path.lower().endswith(_ENDINGS) and path != INDEX_PATH)
+    return sorted(path for path in named if not is_page(project, path))
+
+
+def is_page(project: Project, path: str) -> bool:
+    """Whether it is no node, as `docs/agents.md` is none unless rules of ours were put there."""
+    return folder_kinds.is_page(path) and b"<!-- kg id=" not in localfiles.read(project.path(path))
 
 
 def module_of_node(path: str) -> str:
@@ -83,7 +90,7 @@ def nearest(project: Project, path: str, names: tuple[str, ...] = NODE_NAMES) ->
         here += apart.get(module, [])
         # A node that was asked for by name goes before the others in its folder.
         for found in sorted(here, key=lambda each: each != inside):
-            if node := _read(project, found, module):
+            if not is_page(project, found) and (node := _read(project, found, module)):
                 return node
     return None
 

@@ -36,6 +36,8 @@ def file_for(project: Project, rule_id: str, modules: Sequence[str]) -> tuple[st
     if forced == "rules":
         return apart
     if existing := nodes.in_module(project, module, _WRITABLE_NAMES):
+        if nodes.is_page(project, existing[0]):  # Where case is ignored, it takes a node's name.
+            return apart
         path = nodes.followed(project, existing[0], nodes.load(project, existing[0]).readable)
         return (path, title(module)) if forced == "module" or _lasts(project, path) else apart
     for name in _WRITABLE_NAMES:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from knowledge_graph.core import folder_kinds
 from knowledge_graph.documents import paragraphs
 from knowledge_graph.freshness import lexing
 from knowledge_graph.runtime import filekinds
@@ -46,7 +47,8 @@ class Piece(NamedTuple):
 def holds_entries(path: str) -> bool:
     """Whether it is a node, a skill or a note: searched as such, less what was withdrawn."""
     *folders, name = path.lower().split("/")
-    return name in _NODE_NAMES or not _KNOWLEDGE_FOLDERS.isdisjoint(folders)
+    is_node = name in _NODE_NAMES and not folder_kinds.is_page(path)
+    return is_node or not _KNOWLEDGE_FOLDERS.isdisjoint(folders)
 
 
 def kind_of(path: str) -> str:

@@ -165,3 +165,23 @@ def test_relocate_takes_only_our_rules_out_of_a_generated_guide(project):
     project.run("relocate")
     assert "Theirs." in project.read("CLAUDE.md") and RULE not in project.read("CLAUDE.md")
     assert RULE in project.read(".claude/rules/project-wide.md")
+
+
+@pytest.mark.parametrize("page", ["docs/agents.md", "site/docs/ja/Claude.md"])
+def test_a_page_with_the_name_of_a_guide_is_a_document_and_no_node(shop, page):
+    text = "# Agents\n\nNever share one agent between two runners.\n"
+    shop.commit("Add a page", {page: text})
+    folder = page.rpartition("/")[0]
+    assert shop.json("status")["nodes"] == 0
+    assert "runners" not in read(shop, f"{folder}/index.md")
+    hits = shop.json("query", "share an agent between runners", "--kind", "doc")["hits"]
+    assert [hit["path"] for hit in hits] == [page]
+    assert shop.json("remember", RULE, "--in", folder)["path"].startswith(".claude/rules/")
+    assert shop.read(page) == text and shop.json("read", folder)["path"] != page
+
+
+def test_a_page_that_was_given_a_rule_stays_a_node(shop):
+    shop.commit(
+        "Add a page", {"docs/agents.md": f"- {RULE} (stated)\n<!-- kg id=docs-1a2b3c -->\n"}
+    )
+    assert [rule["id"] for rule in shop.json("enforce")["rules"]] == ["docs-1a2b3c"]
