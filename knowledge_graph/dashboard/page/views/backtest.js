@@ -21,10 +21,10 @@ export function render(report, parameters) {
     choices("level", { "": "Files", modules: "Modules" }),
     h(".stats",
       stat("Hit in the first three", percent(found.hit_at_3), `${percent(found.most_edited_hit_at_3)} by naming the most edited`),
-      stat("Precision", percent(found.precision), "of what a hook would say was right"),
-      stat("Coverage", percent(found.coverage), "of commits would get a suggestion")),
+      stat("Precision", percent(found.precision), "of the confident answers were right"),
+      stat("Coverage", percent(found.coverage), "of commits got a confident answer")),
     card("A right answer in the first three, over time", lineChart(found.periods.map((each) => day(each.until)), series)),
     card("How often a guess was right, by how sure it was", facts(found.reliability.map(band)), hint(found.gate
-      ? `Hooks name ${level} at a confidence of ${percent(found.gate)} or more.`
+      ? `Answers about ${level} are confident from ${percent(found.gate)}.`
       : `Hooks stay quiet about ${level}: too many confident guesses were wrong here.`)));
 }
