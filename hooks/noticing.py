@@ -50,5 +50,13 @@ def _count(context: Context, rule: Rule) -> None:
 
     context.log([context.event(events.REPEATED, "", rule=rule.id)])
     quoted = f"{tokens.shorten(rule.text, _RULE_TOKENS)} {rule_lists.source(rule)}"
-    is_due = '"enforce"' not in rule.meta and context.seen.claim([("offer", rule.id)])
+    is_due = not _is_enforced(context, rule) and context.seen.claim([("offer", rule.id)])
     context.say(_REPEATED.format(rule=quoted) + (_OFFER if is_due else ""), [rule])
+
+
+def _is_enforced(context: Context, rule: Rule) -> bool:
+    from knowledge_graph.runtime.guard import checks
+
+    # The check on a person's own prose lies in a file of its own.
+    enforced = (check.id for check in checks.in_force(context.project) if check.is_enforced)
+    return '"enforce"' in rule.meta or rule.id in enforced

@@ -31,19 +31,22 @@ def kg_remember(
     run: str = "",
     said: str = "",
     enforce: bool = False,
+    pattern: str = "",
 ) -> str:
     """Keep a one-line rule for a folder, or with a title a longer note (category: projects, people,
     decisions, workflows). evidence: a commit. personal: the user's own, never committed. replaces:
     an id. Give a rule its check, one a line: command it forbids ("npm install"), protect (glob not
-    to write), or when (glob) with run (command then owed). said: the user's exact words, which put
-    it in force for them at once; add enforce for what they forbade. Else it waits for review,
-    unless the user asked and it replaces nothing. In a worktree, module must be absolute."""
+    to write), when (glob) with run (command then owed), or one pattern (text not to add). said: the
+    user's exact words, which put it in force for them at once; add enforce for what they forbade.
+    Else it waits for review, unless the user asked and it replaces nothing. In a worktree, module
+    must be absolute."""
     # This tool tells hosts that it destroys nothing, so what it replaces stays until review.
     cited, waits = items_in(evidence), bool(replaces) or not user_asked
     started_in, project = project, checkouts.of_agent(project, module)
     place = started_in.locate(module) if module else None
     paths = [nodes.resolve(project, place[1] if place else module)] if module else []
     meta = check_fields.meta_of(
+        pattern=pattern,
         command=command.splitlines(),
         protect=protect.splitlines(),
         when=when.splitlines(),

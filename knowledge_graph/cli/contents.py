@@ -4,15 +4,15 @@ GROUPS: dict[str, dict[str, str]] = {
     "Start here": {
         "install": "Set up the hooks, the MCP server and the skill in a project.",
         "status": "Show what the rules did, and whether the hooks are working.",
-        "query": "Search rules, notes, skills, handoffs and past sessions.",
+        "query": "Search rules, notes, commits, docs and past sessions.",
         "remember": "Save a rule in a module's node.",
         "check": "Check a change for broken rules and undone fixes.",
     },
     "Rules and notes": {
         "init": "Write the first rules that git history proves.",
         "update": "Learn from recent work.",
-        "review": "List the candidates that wait for your yes.",
-        "admit": "Accept candidates.",
+        "review": "List your local rules, and candidates that wait for a yes.",
+        "admit": "Share local rules, and accept candidates.",
         "withdraw": "Take an entry out of use for good.",
         "enforce": "Give a rule a check, without rewording it.",
         "read": "Print a node, a rule or a note.",

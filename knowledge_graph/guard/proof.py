@@ -1,5 +1,6 @@
 """What a rule's check must show before it is stored, and how often it would have fired."""
 
+import os
 from typing import TypedDict
 
 from knowledge_graph.core.errors import UserError
@@ -25,6 +26,9 @@ def check(project: Project, rule: Entry, modules: tuple[str, ...]) -> None:
     """Raises UserError unless the check is sound, and a pattern is what each commit took out."""
     if flaw := check_fields.flaw(rule.meta):
         raise UserError(f"{flaw}. Nothing was saved.")
+    for key in ("protect", "when"):
+        for glob in rule.meta.get(key, "").split("\n"):
+            _refuse_absolute(project, key, glob)
     if checks.is_on(rule.meta, "enforce") and not checks.has_check(rule.meta):
         raise UserError(
             "To be enforced, rules need a --pattern, --command, --protect or --when. "
@@ -66,6 +70,20 @@ def record(project: Project, rule: Entry) -> dict[str, PatternRecord]:
         if any(patterns.matching_lines(matches, changed or []))
     ]
     return {"history": {"commits": len(recent), "fired": len(fired), "examples": fired[:_EXAMPLES]}}
+
+
+def _refuse_absolute(project: Project, key: str, glob: str) -> None:
+    """A leading `/` means the project's root, so a path of this machine would never match."""
+    top, _, below = glob[1:].partition("/")
+    if not glob.startswith("/") or os.path.lexists(project.path(top)):
+        return
+    inside = glob.removeprefix(f"{project.root}/").removeprefix(f"{project.main_root}/")
+    if inside != glob or (below and os.path.lexists(f"/{top}/{below.partition('/')[0]}")):
+        remedy = f"give {inside!r}" if inside != glob else "what lies outside is not checked"
+        raise UserError(
+            f"--{key} {glob[:200]!r} cannot be used: globs start at the project's root, so "
+            f"{remedy}. Nothing was saved."
+        )
 
 
 def _path_record(project: Project, rule: Entry) -> dict[str, PatternRecord]:

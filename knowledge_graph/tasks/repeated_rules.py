@@ -5,6 +5,7 @@ from collections import Counter
 from knowledge_graph.catalog import rule_index
 from knowledge_graph.core import index
 from knowledge_graph.core.phrases import counted
+from knowledge_graph.entries import attached_checks
 from knowledge_graph.entries.model import EntryJson
 from knowledge_graph.eventlog import folded
 from knowledge_graph.lifecycle import entry_messages
@@ -25,11 +26,13 @@ def counts(project: Project) -> Counter[str]:
 def unenforced(project: Project) -> list[Repeated]:
     """Those in force that nothing enforces yet, the most repeated first."""
     found: list[Repeated] = []
+    attached = attached_checks.meta_by_id(project)
     with index.current(project, rule_index.PART) as db:
         for rule_id, times in counts(project).most_common():
             for rule in rule_index.select(db, "id = ? AND status = 'admitted'", rule_id)[:1]:
                 twins = rule_index.select(db, "digest = ? AND status = 'admitted'", rule.digest)
-                if not any(checks.is_on(twin.meta, "enforce") for twin in twins):
+                metas = [attached.get(twin.id, twin.meta) for twin in twins]
+                if not any(checks.is_on(meta, "enforce") for meta in metas):
                     found.append({**rule.as_json(), "times": times})
     return found
 

@@ -183,7 +183,9 @@ def _deleted(entry_id: str, steps: list[Step]) -> Entry:
     last = next((step for step in reversed(steps) if step.id == entry_id), None)
     if not last:
         raise UnknownEntryError(str(entry_actions.unknown(entry_id)))
-    meta = {"reason": "deleted from its node", "by": last.by if last.action == "removed" else ""}
+    # Withdrawing a local rule leaves no file, only the decision.
+    reason = "ended on this machine" if last.action == "withdrawn" else "deleted from its node"
+    meta = {"reason": reason, "by": last.by if last.action == "removed" else ""}
     return Entry(entry_id, last.text, ROOT_MODULE, status="withdrawn", origin="unknown", meta=meta)
 
 

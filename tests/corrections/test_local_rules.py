@@ -109,3 +109,22 @@ def test_it_is_still_local_after_an_export_and_an_import(project, tmp_path, name
     other.commit("Start", {"auth/login.py": ""})
     other.run("import", tmp_path / name, "--yes")
     assert local_ids(other) == [rule["id"]] and other.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("option", [["--protect"], ["--run", "make", "--when"]])
+def test_a_glob_that_is_a_path_of_this_machine_is_refused(project, option):
+    def refusal(glob):
+        return project.run("remember", RULE, "--local", *option, glob, status=1).output
+
+    assert "give 'auth/**'" in refusal(f"{project.root.as_posix()}/auth/**")
+    assert "outside is not checked" in refusal(f"{project.root.parent.as_posix()}/other/**")
+    assert keep(project, RULE, *option, "/bin/**")["status"] == "local"
+
+
+def test_it_is_never_spoken_of_as_a_file(project):
+    rule = keep(project)
+    checked = project.run("enforce", rule["id"], "--command", "env").output
+    assert "in your local rules" in checked
+    assert project.run("enforce").output.startswith("your local rules\n")
+    project.run("withdraw", rule["id"])
+    assert "ended on this machine" in project.run("why", rule["id"]).output

@@ -170,6 +170,25 @@ def test_a_repeat_is_counted_and_a_check_is_offered_once(project):
     assert [event["rule"] for event in repeats] == [listed["id"]] * 2 and listed["times"] == 2
 
 
+def test_no_check_is_offered_for_prose_that_has_one(project):
+    project.commit("Add a guide", {"AGENTS.md": f"# Guide\n- {RULE}.\n"})
+    (rule,) = (each for each in project.json("enforce")["rules"] if RULE in each["text"])
+    project.run("enforce", rule["id"], "--command", "npm install")
+    project.run("refresh")
+    told = prompt(project, "I told you to use pnpm")
+    assert RULE in told and "offer" not in told
+    assert project.json("review")["repeated"] == []
+
+
+def test_a_correction_can_forbid_a_text(project):
+    said = "never leave a debugger statement in"
+    prompt(project, said)
+    given = {"text": "Leave no debugger", "said": said, "pattern": "debugger;", "enforce": True}
+    assert "refuses edits that match 'debugger;'" in call(project, "kg_remember", **given)
+    project.write("web/app/main.js", "debugger;\n")
+    assert "Leave no debugger" in project.run("check", status=1).output
+
+
 def test_a_rule_that_was_given_and_then_repeated_is_ineffective(project):
     project.run("remember", RULE, "--local")
     fire(project, "SessionStart")

@@ -9,6 +9,7 @@ from knowledge_graph.cli.output import bold, coloured, dim, say
 from knowledge_graph.core.phrases import counted
 from knowledge_graph.entries import check_fields
 from knowledge_graph.lifecycle import entry_messages
+from knowledge_graph.runtime.knowledge.rules import is_local
 from knowledge_graph.runtime.project import Project
 from knowledge_graph.tasks import enforcing
 
@@ -29,8 +30,8 @@ def show(report: Report) -> None:
 def _show_listing(report: enforcing.Listing) -> None:
     path = ""
     for rule in report["rules"]:
-        if rule["path"] != path:
-            say(bold(path := rule["path"]))
+        if (here := _file(rule["path"])) != path:
+            say(bold(path := here))
         does = [coloured(f"[{rule['check']}]", "green")] if rule["check"] else []
         say(" ", dim(rule["id"]), rule["text"], *does)
     checked = sum(bool(rule["check"]) for rule in report["rules"])
@@ -44,7 +45,11 @@ def _show_checked(rule: enforcing.Checked) -> None:
     say(f"{start} {does}.{entry_messages.reach(rule)}")
     for line in entry_messages.backtest(rule):
         say(line)
-    say("Nothing was changed." if rule["dry_run"] else f"The check is in {rule['file']}.")
+    say("Nothing was changed." if rule["dry_run"] else f"The check is in {_file(rule['file'])}.")
+
+
+def _file(path: str) -> str:
+    return "your local rules" if is_local(path) else path
 
 
 @click.command("enforce")
@@ -59,8 +64,8 @@ def command(
 ) -> enforcing.Listing | enforcing.Checked | Removed:
     """Give a rule a check, without rewording it. With no ID, list the rules and their checks.
 
-    It is enforced unless you give --no-enforce. Your own text is never edited: its checks are
-    kept in .knowledge/checks/.
+    It is enforced unless you give --no-enforce. An option replaces its earlier values, so give
+    them all at once. Your own text is never edited: its checks are kept in .knowledge/checks/.
 
     \b
     Example:
