@@ -166,12 +166,17 @@ def _other_rules(context: Context, nearest: str, found: dict[str, list[Rule]]) -
 def _is_worth_naming(companion: predict.Prediction, paths: list[str]) -> bool:
     """Every agent knows that a file goes with its own test, and what manifests are for."""
     other = companion["path"]
-    namesakes = [path for path in paths if filekinds.stem(path) == filekinds.stem(other)]
-    is_own_test = any(filekinds.is_test(path) != filekinds.is_test(other) for path in namesakes)
+    is_own_test = any(_is_test_of(other, path) or _is_test_of(path, other) for path in paths)
     is_packaging = filekinds.is_manifest(other) or filekinds.is_lock_file(other)
     # A lock file follows a change, and causes none.
     is_follower = all(map(filekinds.is_lock_file, paths))
     return companion["confidence"] >= _SURE and not (is_own_test or is_packaging or is_follower)
+
+
+def _is_test_of(test: str, code: str) -> bool:
+    """As `test_image_tool.py` is of `image.py`."""
+    is_pair = filekinds.is_test(test) and not filekinds.is_test(code)
+    return is_pair and filekinds.stem(code) in filekinds.stem(test)
 
 
 def _is_named(path: str, module: str, told: str) -> bool:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .context import Context
     from .first_touch import Touch
 
+_GUIDES = ("CLAUDE.md", "AGENTS.md", "SKILL.md", "GEMINI.md", "QWEN.md")
 _FAILURE_CUES = ("rror", "FAILED", "panicked")
 # With one of these words, a command may write files that it does not name.
 _EDITORS = (
@@ -93,7 +94,7 @@ def _unseen_writes_since(context: Context) -> float:
 def _shows_node(context: Context, touch: Touch) -> bool:
     """Whether the agent read a node by itself. A search or `head` shows only part of one."""
     kind, checkout, path = touch
-    if kind != events.READ or not path.endswith(("CLAUDE.md", "AGENTS.md")):
+    if kind != events.READ or not path.endswith(_GUIDES):
         return False
     shown = len(context.facts.output.encode("utf-8", "replace"))
     is_partial = context.facts.command or shown

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypedDict, cast
 
-from knowledge_graph.runtime.knowledge import digests, rules
+from knowledge_graph.runtime.knowledge import digests, node_files, rules
 
 Kind = Literal["rule", "note"]
 # local: only in reports. In the index a local rule is admitted.
@@ -73,8 +73,7 @@ class Entry:
     @property
     def is_skill_step(self) -> bool:
         """A line of a skill's body, which holds only while that skill runs."""
-        path = f"/{self.path.lower()}"
-        return self.origin == "prose" and "/skills/" in path and path.endswith("/skill.md")
+        return self.origin == "prose" and node_files.is_skill(self.path)
 
     def as_json(self) -> EntryJson:
         plain = asdict(self) | {"digest": self.digest, "evidence": list(self.evidence)}

@@ -95,3 +95,19 @@ def test_manifests_and_lock_files_are_not_named(project):
     said = read(project, "shop/cart.js")
     assert "web/basket.js" in said and "package.json" not in said and "bun.lock" not in said
     assert read(project, "bun.lock", session_id="another") == ""
+
+
+def test_a_test_that_has_the_files_name_in_its_own_is_not_named(project):
+    for number in range(10):
+        project.change("shop/cart.py", "tests/test_shop_cart_total.py", "web/basket.js")
+        project.change(f"other{number % 3}/notes.py")
+    project.run("refresh")
+    said = read(project, "shop/cart.py")
+    assert "web/basket.js" in said and "test_shop" not in said
+
+
+def test_a_skills_steps_are_no_rules_for_whoever_edits_it(project):
+    skill = ".agents/skills/review"
+    project.commit("Start", {f"{skill}/SKILL.md": "- Never edit a file.\n", f"{skill}/run.sh": ""})
+    project.run("refresh")
+    assert read(project, f"{skill}/run.sh") == ""

@@ -27,6 +27,11 @@ def owner(path: str) -> str:
     return (above or ROOT_MODULE) if name in _GUIDE_FOLDERS else module_of(path)
 
 
+def is_skill(path: str) -> bool:
+    lowered = f"/{path.lower()}"
+    return "/skills/" in lowered and lowered.endswith("/skill.md")
+
+
 def is_personal(path: str) -> bool:
     """Whether a node is one person's, so that its text must enter no tracked file."""
     return path.rpartition("/")[2].lower() in _PERSONAL

@@ -51,7 +51,7 @@ class Rule:
 def prohibitions(project: Project, db: Connection, modules: Iterable[str]) -> list[Rule]:
     """The prohibitions of each module in turn, ours before those in prose, each once."""
     where = f"e.section = 'prohibition' AND {_OF_MODULE}"
-    return _rules(project, db, where, modules)
+    return _less_skill_steps(_rules(project, db, where, modules))
 
 
 def with_patterns(project: Project, db: Connection, modules: Iterable[str]) -> list[Rule]:
@@ -62,7 +62,7 @@ def with_patterns(project: Project, db: Connection, modules: Iterable[str]) -> l
 
 def of_modules(project: Project, db: Connection, modules: Iterable[str]) -> list[Rule]:
     """Like `prohibitions`, with the rules of every section."""
-    return _rules(project, db, _OF_MODULE, modules)
+    return _less_skill_steps(_rules(project, db, _OF_MODULE, modules))
 
 
 def of_nodes(project: Project, db: Connection, nodes: Iterable[str]) -> list[Rule]:
@@ -194,6 +194,11 @@ def _rules(project: Project, db: Connection, where: str, keys: Iterable[str]) ->
     if found:
         _mark(db, list(found.values()))
     return list(found.values())
+
+
+def _less_skill_steps(found: list[Rule]) -> list[Rule]:
+    """A skill's text holds while it runs, and not for whoever edits its folder."""
+    return [rule for rule in found if rule.origin != "prose" or not node_files.is_skill(rule.path)]
 
 
 def _mark(db: Connection, found: list[Rule]) -> None:
