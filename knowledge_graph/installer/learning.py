@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import TypedDict, cast
 
-from knowledge_graph.catalog import rule_index
+from knowledge_graph.catalog import rule_index, rules_in_force
 from knowledge_graph.core import config, index
 from knowledge_graph.installer import install
 from knowledge_graph.mining import cochange, history
@@ -67,17 +67,14 @@ def has_nearly_read_history(project: Project) -> bool:
 
 def findings(project: Project) -> Findings:
     with index.current(project, rule_index.PART, cochange.PART) as db:
-        rules, nodes, prohibitions = db.execute(
-            "SELECT count(*), count(DISTINCT path), count(nullif(section = 'prohibition', 0))"
-            " FROM entries WHERE kind = 'rule' AND status = 'admitted'"
-        ).fetchone()
+        rules = rules_in_force.everywhere(project, db)
         pairs = cochange.steady_pairs(db, "file")
         return {
             "commits": history.count(db),
             "shallow": git.is_shallow(project.root),
-            "nodes": nodes,
-            "rules": rules,
-            "prohibitions": prohibitions,
+            "nodes": len({rule.path for rule in rules}),
+            "rules": len(rules),
+            "prohibitions": sum(rule.section == "prohibition" for rule in rules),
             "pairs": [cast(cochange.PairReport, asdict(pair)) for pair in _examples(pairs)],
             "problems": rule_index.problems(db),
         }

@@ -15,6 +15,14 @@ def test_it_ends_with_what_it_learned_and_what_to_do(project):
     assert len(output.splitlines()) < 24
 
 
+def test_it_counts_the_rules_that_status_counts(project):
+    skill = "---\nname: release\ndescription: Cut a release\n---\n- Never tag twice.\n- Push it.\n"
+    files = {"AGENTS.md": "- Never use tabs.\n", ".agents/skills/release/SKILL.md": skill}
+    project.commit("Add a guide and a skill", files)
+    assert "Found 1 rule in 1 file (1 prohibition)" in project.run("install").stdout
+    assert project.json("status")["rules"] == 1
+
+
 def test_init_writes_rules_and_leaves_the_install_current(project):
     give_history(project)
     written = project.json("install", "--init")["init"]
