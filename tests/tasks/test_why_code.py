@@ -109,6 +109,7 @@ def test_the_rules_notes_and_comment_of_a_line(project, fix):
     named = project.json("remember", "Keep TCP_NODELAY on every socket")["id"]
     citing = project.json("remember", "Send short replies at once", "--evidence", fix)["id"]
     project.run("remember", "Write dates in UTC")
+    project.run("remember", "Give each `DELAY` a unit")  # Only part of a word of the line.
     note = project.json("note", "add", "Latency", "--path", "net.py", stdin="Under 5 ms.")["id"]
     report = project.json("why", "net.py:7")
     assert {entry["id"] for entry in report["entries"]} == {named, citing, note}

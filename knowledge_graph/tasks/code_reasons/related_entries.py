@@ -55,9 +55,16 @@ def _is_about(rule: Entry, span: Span, is_in_force: bool) -> bool:
         return False
     code = "\n".join(span.text[number - 1] for number in span.numbers)
     named = [quoted or word for quoted, word in _NAME.findall(rule.text)]
-    named += filter(None, [rule.meta.get("pattern")])
+    if (pattern := rule.meta.get("pattern")) and pattern in code:
+        return True
     file_name = rf"(?<![\w.-]){re.escape(os.path.basename(span.path))}\b"
-    return any(name in code for name in named) or bool(re.search(file_name, rule.text))
+    return any(_has_whole(code, name) for name in named) or bool(re.search(file_name, rule.text))
+
+
+def _has_whole(code: str, name: str) -> bool:
+    """A rule about `main` says nothing of a line with "remains"."""
+    between_words = r"(?!(?<=\w)\w)"
+    return name in code and bool(re.search(between_words + re.escape(name) + between_words, code))
 
 
 def _overlaps(name: str, span: Span) -> bool:
