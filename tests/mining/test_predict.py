@@ -64,6 +64,15 @@ def test_a_new_file_or_a_folder_gets_the_history_of_its_module(project):
     assert names(project, "auth", level="modules") == ["api"]
 
 
+def test_a_folders_confidence_is_the_share_of_its_commits(project):
+    for number in range(20):
+        project.change(f"shop/part{number}.py", "web/page.js", *["mail/text.py"] * (number % 2))
+    found = {
+        each["path"]: each["confidence"] for each in project.json("predict", "shop")["modules"]
+    }
+    assert found["web"] > 0.9 and 0.4 < found["mail"] < 0.55
+
+
 def test_an_unknown_folder_is_not_given_the_busiest_ones(project):
     habit(project)
     report = project.json("predict", "billing/invoice.py")

@@ -31,6 +31,7 @@ def _link_only(context: click.Context, _: click.Parameter, wanted: bool) -> None
     if wanted:
         _leave_tool_cache()
         machine.link()
+        click.echo("Hooks and the plugin now use this installation.")
         context.exit()
 
 

@@ -42,8 +42,11 @@ def command(project: Project, ids: tuple[str, ...], reason: str | None) -> Repor
     Example:
       kg withdraw auth-7f3a1c --reason 'Tokens are now compared by the gateway'
     """
-    if reason is None and set(ids) - {each["id"] for each in entry_actions.local_rules(project)}:
-        raise click.UsageError("Missing option '--reason'. Only a local rule needs none.")
+    others = sorted(set(ids) - {each["id"] for each in entry_actions.local_rules(project)})
+    if reason is None and others:
+        raise click.UsageError(
+            f"Missing option '--reason'. Only a local rule needs none, and {others[0]} is not one."
+        )
     report = entry_actions.withdraw(project, ids, reason or "")
     gone = withdrawn_ids(project)
     left = {old: new for old, new in links.superseded(project).items() if old not in gone}

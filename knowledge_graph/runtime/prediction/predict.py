@@ -95,21 +95,32 @@ def _predictions(
     fitted = calibrated and past.db.execute(query, (level, past.knows_author)).fetchone()
     slope, shift, gate = fitted or (1, 0, usual_gate(past.now))
     found: list[Prediction] = []
-    for name, score in rank(past, level, paths):
-        chance = round(confidence(score, slope, shift), 3)
-        is_confident = len(found) < SPOKEN and chance >= gate
+    chances = _of_folders(past, level, paths) or [
+        (name, confidence(score, slope, shift)) for name, score in rank(past, level, paths)
+    ]
+    for name, chance in chances:
+        is_confident = len(found) < SPOKEN and round(chance, 3) >= gate
         if len(found) == LIMIT or (only_confident and not is_confident):
             break
         if _exists(project, past, level, name):
             found.append(
                 {
                     "path": name,
-                    "confidence": chance,
+                    "confidence": round(chance, 3),
                     "evidence": explain(past, level, name),
                     "confident": is_confident,
                 }
             )
     return found
+
+
+def _of_folders(past: Past, level: str, paths: list[str]) -> list[tuple[str, float]]:
+    """The model was fitted to files, and would take a folder for a new file in it."""
+    if not all(path.endswith("/") for path in paths):
+        return []
+    own = excluded(level, paths)
+    found = [each for each in predict_terms.shares(past, level).items() if each[0] not in own]
+    return sorted(found, key=lambda each: (-each[1], each[0]))
 
 
 def _exists(project: Project, past: Past, level: str, name: str) -> bool:

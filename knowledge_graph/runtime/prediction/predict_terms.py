@@ -53,6 +53,12 @@ def measure(past: Past, level: str, excluded: set[str]) -> tuple[list[str], dict
     }
 
 
+def shares(past: Past, level: str) -> Values:
+    """How often each name changed with the queried modules, the latest times counting most."""
+    lists = past.of_module.values()
+    return _mean([_vote(sets, level, _by_order(sets, 0.97), 1) for sets in lists])
+
+
 def newness(past: Past) -> float:
     """1 for files with no history, where names and imports must do, falling toward 0."""
     return float((1 + max(map(len, past.of_file.values()))) ** -0.5)
