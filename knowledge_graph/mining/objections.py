@@ -36,6 +36,7 @@ _UNSETTLED = re.compile(
     r"|(?:patch|non-breaking|point|stable) release|release (?:branch|line|candidate)"
     r"|(?:go|land) in(?:to)? v?\d|(?:needs?|has) to be (?:tested|discussed|reworked|redone))"
 )
+_PARTIAL = re.compile(r"(?i)\bpart(?:ial(?:ly)?|ly|s? of)\b")
 _NO_OBJECTION = re.compile(
     # The change has served, or its work is done elsewhere.
     r"(?i)\b(?:now that|(?:is|are|was|were|been) (?:now |since |already )?(?:fixed|(?:re)?solved)"
@@ -75,7 +76,8 @@ _BRIEF = 2  # In a longer message, a sentence with no word of fault is as likely
 def stated(message: Message) -> str:
     """The words that object, or none."""
     whole = " ".join(revert_messages.sentences(message.body))
-    if revert_messages.is_passing(message) or _UNSETTLED.search(whole):
+    is_partial = _PARTIAL.search(revert_messages.own_words(message.subject))
+    if is_partial or revert_messages.is_passing(message) or _UNSETTLED.search(whole):
         return ""
     said = revert_messages.reasons(message)
     telling = [each for each in said if _is_telling(each)]

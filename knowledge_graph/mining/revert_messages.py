@@ -154,11 +154,15 @@ def reasons(message: Message) -> list[str]:
 
 def is_passing(message: Message) -> bool:
     """Whether the revert says that it is only for a while, or a matter of procedure."""
-    own = _QUOTED.sub("", message.subject)
-    said = " ".join([own, *sentences(message.body)])
+    said = " ".join([own_words(message.subject), *sentences(message.body)])
     # A stopgap is taken out when its cause is gone, unless the revert says that it did harm.
     has_served = _STOPGAP.search(message.subject) and not _HARM.search(said)
     return bool(has_served or _PASSING.search(said))
+
+
+def own_words(subject: str) -> str:
+    """Less the subject that it quotes."""
+    return _QUOTED.sub("", subject)
 
 
 def without_references(sentence: str) -> str:

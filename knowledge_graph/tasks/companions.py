@@ -13,6 +13,7 @@ from knowledge_graph.mining import cochange, history, sweeps
 from knowledge_graph.mining.cochange import Level, Pair
 from knowledge_graph.mining.import_syntax import language_of
 from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime.guard import languages
 from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
 from knowledge_graph.runtime.project import Project, module_of
 from knowledge_graph.tasks.evident_pairs import Ties
@@ -45,6 +46,7 @@ _FOR_TESTING = re.compile(
     r"|fixtures?|mocks?|bench\w*)/|\.(?:test|t|bats|golden|expected|stderr|stdout)$"
 )
 _DATA = (".json", ".yaml", ".yml", ".xml", ".txt", ".csv")
+_SETTINGS = (".toml", ".ini", ".cfg", ".conf", ".properties", ".nix")
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 
 
@@ -59,7 +61,8 @@ def of_files(project: Project, db: sqlite3.Connection) -> list[Habit]:
     found = []
     for pair in _shortlist(db, "file"):
         if not (ties.are_evident(pair.path, pair.partner) or _is_output(ties, pair)):
-            found.append(_without_sweeps(project, db, pair))
+            habit = _without_sweeps(project, db, pair)
+            found.append(habit._replace(doubt=habit.doubt or _doubt_of_kinds(pair)))
     return [each for each in found if each.pair.together >= cochange.MIN_TOGETHER]
 
 
@@ -232,6 +235,21 @@ def _are_variants(pair: Pair) -> bool:
     first, second = (filekinds.words(each.rpartition("/")[2]) for each in (ours, theirs))
     differing = sum(a != b for a, b in zip(first, second, strict=False))
     return len(first) == len(second) > 1 and differing == 1
+
+
+def _doubt_of_kinds(pair: Pair) -> str:
+    """Of two files that are no copies of each other."""
+    if os.path.basename(pair.path) == os.path.basename(pair.partner):
+        return ""
+    if filekinds.is_prose(pair.partner):
+        return "everyone knows that the manual follows the code"
+    if not (_is_program(pair.path) or _is_program(pair.partner)):
+        return "neither is a program, so a tool may write or check both"
+    return ""
+
+
+def _is_program(path: str) -> bool:
+    return languages.is_known(path) and not path.endswith((*_DATA, *_SETTINGS))
 
 
 def _doubt_of_counts(db: sqlite3.Connection, pair: Pair) -> str:

@@ -95,11 +95,11 @@ def test_generated_files_with_no_header_give_no_rule(project, others):
     assert texts(project) == set()
 
 
-def test_data_that_one_script_writes_gives_no_rule(project):
+def test_data_that_one_script_writes_gives_no_candidate(project):
     together(project, "data/names.json", "data/handles.json")
-    assert len(texts(project, "--dry-run")) == 1
+    assert project.json("update", "--dry-run")["candidates"]
     project.commit("Write them", {"tools/credits.py": "save('names.json', 'handles.json')\n"})
-    assert texts(project) == set()
+    assert project.json("update", "--dry-run")["candidates"] == []
 
 
 def test_dumps_follow_the_code_and_not_each_other(project):
@@ -110,6 +110,15 @@ def test_dumps_follow_the_code_and_not_each_other(project):
 
 def test_variants_that_lie_side_by_side_are_only_candidates(project):
     together(project, "stats/client_metrics.go", "stats/server_metrics.go")
+    report = project.json("update")
+    assert report["rules"] == [] and report["candidates"]
+
+
+@pytest.mark.parametrize(
+    "pair", [("tools/notes.ts", "guide/sponsors.md"), ("flatpak/sources.json", "nix/deps.nix")]
+)
+def test_a_page_or_two_lists_that_follow_are_only_candidates(project, pair):
+    together(project, *pair)
     report = project.json("update")
     assert report["rules"] == [] and report["candidates"]
 

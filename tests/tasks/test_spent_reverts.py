@@ -67,6 +67,11 @@ def test_an_objection_is_quoted_with_what_explains_it(body):
     assert stated(body) == body
 
 
+@pytest.mark.parametrize("subject", ['Revert "Cache it" partially', 'Revert part of "Cache it"'])
+def test_a_revert_whose_subject_calls_it_partial_forbids_nothing(subject):
+    assert objections.stated(Message("", subject, "It leaks sockets.")) == ""
+
+
 def test_what_the_change_was_for_is_not_quoted_as_its_fault():
     assert stated("It was meant to stop the slow logins. It leaks sockets.") == "It leaks sockets."
 
