@@ -12,7 +12,7 @@ from knowledge_graph.core import folder_kinds
 from knowledge_graph.mining import cochange, history, sweeps
 from knowledge_graph.mining.cochange import Level, Pair
 from knowledge_graph.mining.import_syntax import language_of
-from knowledge_graph.runtime import filekinds
+from knowledge_graph.runtime import filekinds, git
 from knowledge_graph.runtime.guard import languages
 from knowledge_graph.runtime.prediction.predict_evidence import SHORT_HASH
 from knowledge_graph.runtime.project import Project, module_of
@@ -27,6 +27,7 @@ _FOCUSED_FILES = 8  # In wider commits, files meet because a whole layer is rewo
 _BYSTANDERS = 2  # With no more files beside them, a commit is about the two.
 _MOSTLY = 2 / 3
 _COPIES = 4
+_HOLLOW = 0.5  # With less of its size left, a file's job has moved elsewhere.
 _DAY = 86_400
 _HABIT_DAYS = 30  # Any two files of one feature change together while it is being built.
 _CURRENT_DAYS = 730
@@ -62,7 +63,8 @@ def of_files(project: Project, db: sqlite3.Connection) -> list[Habit]:
     for pair in _shortlist(db, "file"):
         if not (ties.are_evident(pair.path, pair.partner) or _is_output(ties, pair)):
             habit = _without_sweeps(project, db, pair)
-            found.append(habit._replace(doubt=habit.doubt or _doubt_of_kinds(pair)))
+            doubt = habit.doubt or _doubt_of_kinds(pair) or _doubt_of_shrinking(project, habit)
+            found.append(habit._replace(doubt=doubt))
     return [each for each in found if each.pair.together >= cochange.MIN_TOGETHER]
 
 
@@ -246,6 +248,21 @@ def _doubt_of_kinds(pair: Pair) -> str:
     if not (_is_program(pair.path) or _is_program(pair.partner)):
         return "neither is a program, so a tool may write or check both"
     return ""
+
+
+def _doubt_of_shrinking(project: Project, habit: Habit) -> str:
+    """A file that was split up, or left as a shim, keeps its history but not its companions."""
+    midway, _ = habit.commits[len(habit.commits) // 2]
+    for path in (habit.pair.path, habit.pair.partner):
+        then, now = (_size(project, commit, path) for commit in (midway, "HEAD"))
+        if now < _HOLLOW * then:
+            return f"most of {path} is gone since they changed together"
+    return ""
+
+
+def _size(project: Project, commit: str, path: str) -> int:
+    """0 if the commit has no such file."""
+    return int(git.ask(project.root, "cat-file", "-s", f"{commit}:./{path}") or 0)
 
 
 def _is_program(path: str) -> bool:

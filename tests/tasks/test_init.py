@@ -65,6 +65,19 @@ def test_chance_and_reading_are_no_evidence(project):
     assert texts(project) == set()
 
 
+@pytest.mark.parametrize("hollowed", [PAIR[:1], PAIR[1:], PAIR])
+def test_a_file_left_as_a_shim_has_no_companions(project, hollowed):
+    together(project, *PAIR, times=9)
+    project.commit("Load them lazily", dict.fromkeys(hollowed, "import plugins\n"))
+    assert texts(project) == set()
+
+
+def test_a_file_that_was_only_trimmed_keeps_its_companions(project):
+    together(project, *PAIR, times=9)
+    project.commit("Drop the oldest", {PAIR[0]: project.read(PAIR[0]).split("\n", 4)[-1]})
+    assert len(texts(project)) == 2
+
+
 def test_users_can_exclude_folders(project):
     together(project, *PAIR)
     project.write(".knowledge/config.yaml", "exclude: [src/api]\n")
