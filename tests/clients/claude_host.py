@@ -1,6 +1,6 @@
 """Drive the real Claude Code client against a scripted, loopback-only Messages API.
 
-    from claude_host import run, say, call
+    from tests.clients.claude_host import run, say, call
 
     result = run(project, [call("Read", file_path=f"{project}/a.py"), say("done")],
                  prompts=["look at a.py"], allowed_tools=["Read"])
@@ -24,8 +24,10 @@ import threading
 import time
 import uuid
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
+
+from tests.clients import isolation
 
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 DUMMY_KEY = "dummy-key-for-the-loopback-mock"
@@ -147,16 +149,7 @@ def run(
                 **(env or {}),
             },
         }
-        done = subprocess.run(
-            isolated([sys.executable, os.path.abspath(__file__)]),
-            text=True,
-            input=json.dumps(job),
-            capture_output=True,
-            timeout=timeout + 30,
-        )
-    if done.returncode:
-        raise RuntimeError(f"could not run the client in a network namespace:\n{done.stderr}")
-    return Result(**json.loads(done.stdout))
+        return Result(**isolation.run_isolated(__name__, job))
 
 
 def isolated(argv: list[str]) -> list[str]:
@@ -242,33 +235,17 @@ def _stream(message: dict):
     yield {"type": "message_stop"}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(isolation.ModelHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        path = self.path.partition("?")[0]
+        request, path = self.received(), self.path.partition("?")[0]
         if path == "/v1/messages/count_tokens":
-            self._send(json.dumps({"input_tokens": len(text_of(request)) // 4}))
+            self.answer(json.dumps({"input_tokens": len(text_of(request)) // 4}))
         elif path != "/v1/messages":
             self.send_error(404)
         elif request.get("stream"):
-            events = _stream(self.server.reply_to(request))
-            self._send(
-                "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events),
-                "text/event-stream",
-            )
+            self.answer_events(_stream(self.server.reply_to(request)))
         else:
-            self._send(json.dumps(self.server.reply_to(request)))
-
-    def _send(self, body: str, content_type: str = "application/json"):
-        data = body.encode()
-        self.send_response(200)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
+            self.answer(json.dumps(self.server.reply_to(request)))
 
 
 def _session(job: dict) -> dict:
@@ -328,4 +305,4 @@ def _session(job: dict) -> dict:
 
 
 if __name__ == "__main__":
-    json.dump(_session(json.load(sys.stdin)), sys.stdout)
+    json.dump(_session(isolation.receive_job()), sys.stdout)

@@ -20,7 +20,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -236,24 +236,15 @@ class _Mock(ThreadingHTTPServer):
         return events
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(isolation.ModelHandler):
     server: _Mock
 
     def do_POST(self) -> None:
-        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if not self.path.endswith("/responses"):
+        request, is_subagent = self.received(), "x-openai-subagent" in self.headers
+        if self.path.endswith("/responses"):
+            self.answer_events(self.server.reply(request, subagent=is_subagent))
+        else:
             self.send_error(404)
-            return
-        events = self.server.reply(json.loads(raw), subagent="x-openai-subagent" in self.headers)
-        data = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Stay quiet."""
 
 
 def _serve_and_run() -> Json:

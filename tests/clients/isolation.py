@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 PORT = 18080  # Always free: every run has a network namespace of its own.
@@ -22,6 +23,28 @@ _ROOT = Path(__file__).resolve().parents[2]
 
 class HostUnavailable(RuntimeError):
     """The client or the namespace cannot be had here."""
+
+
+class ModelHandler(BaseHTTPRequestHandler):
+    """What every scripted model does with a request."""
+
+    def received(self):
+        return json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+
+    def answer(self, body, content_type="application/json"):
+        data = body.encode()
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def answer_events(self, events):
+        lines = (f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
+        self.answer("".join(lines), "text/event-stream")
+
+    def log_message(self, *_):
+        """Stay quiet."""
 
 
 def find(program):
