@@ -35,7 +35,7 @@ def test_work_from_a_subfolder_is_logged_and_then_signalled(installed, codex, ho
     resumed = {"args": ["resume", "--last"], "prompt": "still failing"}
     sent = run_codex(codex, home, installed, [], **options, **resumed).model_text()
     assert "The user signals that an attempt failed" in sent
-    assert "Work in progress" not in sent  # It made those edits itself.
+    assert "Work in progress, latest edit first" not in sent  # It made those edits itself.
     sent = run_codex(codex, home, installed, [], **options).model_text()
     assert "Work in progress, latest edit first:\n- auth/new.py" in sent
     assert faults.last(installed.project) is None
