@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from knowledge_graph.runtime import agentstate, events
+from knowledge_graph.runtime import events
 from knowledge_graph.runtime.project import DATA_FOLDER
 
 from .facts import TOOL
@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from knowledge_graph.runtime import agentstate
     from knowledge_graph.runtime.knowledge.rules import Rule
     from knowledge_graph.runtime.project import Project
 
@@ -22,18 +23,37 @@ if TYPE_CHECKING:
 class Context:
     """`project` is the checkout that the agent works in, which may be a worktree it entered."""
 
+    seen: agentstate.Seen
+    tally: agentstate.Tally
+    trail: agentstate.Trail
+    debts: agentstate.Marks
+    lifts: agentstate.Marks
+
     def __init__(self, project: Project, facts: Facts) -> None:
         inside = facts.cwd != project.root and project.locate(facts.cwd)
         self.project = inside[0] if inside else project
         self.facts = facts
-        self.seen = agentstate.Seen(project, facts.session, facts.agent)
-        self.tally = agentstate.Tally(project, facts.session)
-        self.trail = agentstate.Trail(self.project, facts.session)
-        self.debts = agentstate.Marks(self.project, facts.session, "debts")
-        self.lifts = agentstate.Marks(project, facts.session, "lifts")
+        self._started_in = project
         self.said: list[str] = []
         self.notices: list[str] = []  # Shown to the user, and not to the model.
         self.refusals: list[str] = []  # Reasons to deny the call, or to hold the turn.
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """The agent's state is loaded on first use, as most hooks before a call need none."""
+            self._load_state()
+            return object.__getattribute__(self, name)
+
+    def _load_state(self) -> None:
+        from knowledge_graph.runtime import agentstate
+
+        session = self.facts.session
+        self.seen = agentstate.Seen(self._started_in, session, self.facts.agent)
+        self.tally = agentstate.Tally(self._started_in, session)
+        self.trail = agentstate.Trail(self.project, session)
+        self.debts = agentstate.Marks(self.project, session, "debts")
+        self.lifts = agentstate.Marks(self._started_in, session, "lifts")
 
     def locate(self, path: str) -> tuple[Project, str] | None:
         """The checkout that holds `path` and its name there, unless it is not the project's."""
