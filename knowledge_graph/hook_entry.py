@@ -13,6 +13,9 @@ gc.disable()  # The process ends long before a collection would be of use.
 # -S saves the time of site.py, which is also what would have put this package on the path.
 sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 try:
+    from knowledge_graph import quick_import
+
+    quick_import.install()
     __import__("knowledge_graph.hooks.dispatch", fromlist=["main"]).main(sys.argv[1:])
 except Exception as error:
     __import__("knowledge_graph.hooks.load_failure", fromlist=["report"]).report(error)

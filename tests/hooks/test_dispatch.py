@@ -104,7 +104,7 @@ def test_a_tool_hook_imports_only_what_is_pinned(taught, host, event, tool, give
     payload = json.dumps({"hook_event_name": event, "tool_name": tool, "tool_input": given})
     bare = imported(taught, [*ENTRY[:-1], "-c", "import os"])
     first, later = (imported(taught, [*ENTRY, host], payload) - bare for _ in range(2))
-    ours = ("knowledge_graph.hooks", "knowledge_graph.runtime")
+    ours = ("knowledge_graph.hooks", "knowledge_graph.runtime", "knowledge_graph.quick_import")
     foreign = {name for name in first | later if not name.startswith(ours)} - {"knowledge_graph"}
     assert "_sqlite3" in first and foreign <= FIRST_TOUCH_IMPORTS
     if tool in ("Read", "Bash"):
