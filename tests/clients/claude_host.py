@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -29,7 +28,6 @@ from pathlib import Path
 
 from tests.clients import isolation
 
-DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 DUMMY_KEY = "dummy-key-for-the-loopback-mock"
 
 
@@ -140,7 +138,7 @@ def run(
             "prompts": list(prompts),
             "timeout": timeout,
             "env": {
-                "PATH": DEFAULT_PATH,
+                "PATH": isolation.DEFAULT_PATH,
                 "HOME": str(home),
                 "TMPDIR": scratch,
                 "LANG": "C.UTF-8",
@@ -150,24 +148,6 @@ def run(
             },
         }
         return Result(**isolation.run_isolated(__name__, job))
-
-
-def isolated(argv: list[str]) -> list[str]:
-    """Wrap a command so that it runs with only loopback and an empty environment."""
-    unshare = shutil.which("unshare", path=DEFAULT_PATH) or "unshare"
-    flags = ["-n"] if os.geteuid() == 0 else ["-r", "-n"]
-    return [
-        unshare,
-        *flags,
-        "env",
-        "-i",
-        f"PATH={DEFAULT_PATH}",
-        "sh",
-        "-c",
-        'ip link set lo up && exec "$@"',
-        "sh",
-        *argv,
-    ]
 
 
 class MockAPI(ThreadingHTTPServer):

@@ -17,7 +17,9 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 PORT = 18080  # Always free: every run has a network namespace of its own.
+DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
+_GRACE_SECONDS = 30  # For a driver to end after its client's time is up.
 _ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -54,16 +56,22 @@ def find(program):
     return found
 
 
+def isolated(argv):
+    """Wrap a command so that it runs with only loopback and an empty environment."""
+    flags = ["--net"] if os.geteuid() == 0 else ["--map-root-user", "--net"]
+    emptied = ["env", "-i", f"PATH={DEFAULT_PATH}"]
+    with_loopback = ["sh", "-c", '"$0" link set lo up && exec "$@"', find("ip")]
+    return [find("unshare"), *flags, *emptied, *with_loopback, *argv]
+
+
 def run_isolated(driver, job):
     """Hand the job to the module `driver` on stdin, and return the JSON that it prints."""
-    unshare, ip = find("unshare"), find("ip")
-    isolate = [unshare, "--net"] if os.geteuid() == 0 else [unshare, "--map-root-user", "--net"]
-    options = {"env": {}, "capture_output": True, "text": True}
-    probe = subprocess.run([*isolate, ip, "link", "set", "lo", "up"], **options)
+    options = {"capture_output": True, "text": True, "timeout": job["timeout"] + _GRACE_SECONDS}
+    probe = subprocess.run(isolated(["true"]), **options)
     if probe.returncode:
         raise HostUnavailable(f"no network namespace: {probe.stderr.strip()}")
-    handed = json.dumps({**job, "ip": ip, "outer_namespace": _namespace()})
-    command = [*isolate, sys.executable, "-s", "-m", driver]
+    handed = json.dumps({**job, "outer_namespace": _namespace()})
+    command = isolated([sys.executable, "-s", "-m", driver])
     inner = subprocess.run(command, input=handed, cwd=_ROOT, **options)
     if inner.returncode:
         raise RuntimeError(f"the harness failed inside the namespace:\n{inner.stderr}")
@@ -71,11 +79,10 @@ def run_isolated(driver, job):
 
 
 def receive_job():
-    """The first step inside: take the job, and bring loopback up."""
+    """The first step inside."""
     job = json.load(sys.stdin)
     if _namespace() == job["outer_namespace"]:
         raise SystemExit("refusing to start the client in the caller's network namespace")
-    subprocess.run([job["ip"], "link", "set", "lo", "up"], check=True)
     return job
 
 

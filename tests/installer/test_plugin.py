@@ -10,6 +10,7 @@ import pytest
 
 from knowledge_graph import BUNDLE
 from knowledge_graph.installer import machine, plugin
+from tests.clients.isolation import isolated
 from tests.installer.support import RULE, assert_no_errors, give_history, hook_responses, read_login
 from tests.sandbox import Sandbox
 
@@ -29,7 +30,7 @@ def manage(claude, home):
     def run(*args):
         command = ["env", f"HOME={home}", os.environ["CLAUDE_BIN"], "plugin", *map(str, args)]
         done = subprocess.run(
-            claude.isolated(command),
+            isolated(command),
             cwd=home,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from knowledge_graph.installer import machine
-from tests.clients.claude_host import isolated
+from tests.clients.isolation import isolated
 from tests.installer.support import RULE
 
 QUIET = {"KG_BACKGROUND_REFRESH": "0"}

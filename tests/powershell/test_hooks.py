@@ -10,6 +10,7 @@ import pytest
 from knowledge_graph.installer import machine
 from knowledge_graph.runtime import events, faults
 from knowledge_graph.runtime.hosts import HOSTS
+from tests.clients.isolation import DEFAULT_PATH
 from tests.hooks.support import API_RULE, AUTH_RULE, logged
 from tests.sessions.support import turns
 
@@ -41,7 +42,7 @@ def test_claude_codes_powershell_tool_is_seen_like_the_shell(taught, claude, pws
     env = {
         "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1",
         "KG_BACKGROUND_REFRESH": "0",
-        "PATH": f"{claude.DEFAULT_PATH}:{pwsh.parent}",
+        "PATH": f"{DEFAULT_PATH}:{pwsh.parent}",
     }
     script = [claude.call("PowerShell", command=line) for line in lines]
     options = {"allowed_tools": ["PowerShell"], "home": home, "env": env, "timeout": 240}
